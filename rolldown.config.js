@@ -19,23 +19,23 @@ const BUNDLED = [
 /** Each file costs a start too. A chunk has these and all that they import, less what an earlier chunk has. */
 const CHUNKS = {
   // With the helpers, or one that HTTP shares with the command would bring the command into every server.
-  core: /src[\\/](?:index\.ts$|support[\\/])/,
-  files: /src[\\/]files[\\/]load\.ts$/,
-  command: /src[\\/]cli[\\/](?:run|commands[\\/]serve)\.ts$/,
+  core: /src[\\/](?:index\.ts$|framework[\\/]support[\\/])/,
+  files: /src[\\/]library[\\/]load\.ts$/,
+  command: /src[\\/]apps[\\/]cli[\\/](?:run|commands[\\/]serve)\.ts$/,
 };
 
 export default defineConfig({
   input: {
-    cli: "src/cli/main.ts",
+    cli: "src/apps/cli/main.ts",
     index: "src/index.ts",
-    testing: "src/testing/index.ts",
-    files: "src/files/index.ts",
-    "import-hooks": "src/cli/dev/import-hooks.ts",
-    "history-worker": "src/catalogue/history/worker.ts",
-    keys: "src/storage/keys.ts",
-    usage: "src/usage/index.ts",
-    metrics: "src/metrics/index.ts",
-    redis: "src/cluster/redis.ts",
+    testing: "src/framework/testing/index.ts",
+    files: "src/library/index.ts",
+    "import-hooks": "src/apps/cli/dev/import-hooks.ts",
+    "history-worker": "src/apps/catalogue/history/worker.ts",
+    keys: "src/framework/storage/keys.ts",
+    usage: "src/operations/usage/index.ts",
+    metrics: "src/operations/metrics/index.ts",
+    redis: "src/framework/cluster/redis.ts",
   },
   external: (id, _, isResolved) => !isResolved && /^[\w@]/.test(id) && !isBuiltin(id) && !BUNDLED.includes(id),
   platform: "neutral",

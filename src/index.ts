@@ -1,6 +1,6 @@
-export type { AuthInfo, LocalCaller, UserInfo } from "./access/caller.js";
-export type { AccessRules } from "./access/rule.js";
-export type { Cluster } from "./cluster/cluster.js";
+export type { AuthInfo, LocalCaller, UserInfo } from "./framework/access/caller.js";
+export type { AccessRules } from "./framework/access/rule.js";
+export type { Cluster } from "./framework/cluster/cluster.js";
 export {
   array,
   audio,
@@ -20,21 +20,26 @@ export {
   type TypedCallToolResult,
   text,
   xml,
-} from "./content/helpers.js";
-export { assistant, type Content, codeBlock, user } from "./content/messages.js";
-export type { Limits } from "./core/settings.js";
-export type { Tracer } from "./core/telemetry/opentelemetry.js";
-export { type Completable, type Completer, type CompletionContext, completable } from "./definitions/completer.js";
+} from "./framework/content/helpers.js";
+export { assistant, type Content, codeBlock, user } from "./framework/content/messages.js";
+export type { Limits } from "./framework/core/settings.js";
+export type { Tracer } from "./framework/core/telemetry/opentelemetry.js";
+export {
+  type Completable,
+  type Completer,
+  type CompletionContext,
+  completable,
+} from "./framework/definitions/completer.js";
 export {
   type ClientCapabilityChecker,
   Context,
   type ElicitResult,
   Meta,
   type SamplingRequest,
-} from "./definitions/context.js";
-export type { InputDefinition, Schema } from "./definitions/infer.js";
-export type { SourceLocation } from "./definitions/item.js";
-export type { Middleware, MiddlewareCall } from "./definitions/middleware.js";
+} from "./framework/definitions/context.js";
+export type { InputDefinition, Schema } from "./framework/definitions/infer.js";
+export type { SourceLocation } from "./framework/definitions/item.js";
+export type { Middleware, MiddlewareCall } from "./framework/definitions/middleware.js";
 export type {
   EnhancedPromptContext,
   InferPromptInput,
@@ -43,28 +48,28 @@ export type {
   PromptDefinitionWithoutCallback,
   PromptOutput,
   PromptResult,
-} from "./definitions/prompt.js";
+} from "./framework/definitions/prompt.js";
 export type {
   ResourceCallback,
   ResourceDefinition,
   ResourceOutput,
   ResourceTemplateCallback,
   ResourceTemplateDefinition,
-} from "./definitions/resource.js";
-export type { ToolCallback, ToolDefinition, ToolOutput } from "./definitions/tool.js";
-export type { OAuthOptions } from "./oauth/options.js";
-export { PromptArgument } from "./prompts/builder/argument.js";
-export { Prompt } from "./prompts/builder/prompt.js";
-export { ErrorCode, MCPError } from "./protocol/errors.js";
-export type * from "./protocol/types.js";
-export type { ArgumentIssue } from "./schema/faults.js";
-export type { Extension } from "./server/extensions.js";
-export type { InspectedItem, Inventory } from "./server/inventory.js";
-export { MCPServer } from "./server/mcp-server.js";
-export type { ServerOptions } from "./server/options.js";
-export type { ClientConnection, Server } from "./server/server.js";
-export type { Lifetime, ProvideOptions, ServiceScope } from "./services/container.js";
-export { type Token, token } from "./services/token.js";
-export type { Logger } from "./support/logger.js";
-export { closestName } from "./support/text.js";
-export type { Listening } from "./transport/http/address.js";
+} from "./framework/definitions/resource.js";
+export type { ToolCallback, ToolDefinition, ToolOutput } from "./framework/definitions/tool.js";
+export type { OAuthOptions } from "./framework/oauth/options.js";
+export { PromptArgument } from "./framework/prompts/builder/argument.js";
+export { Prompt } from "./framework/prompts/builder/prompt.js";
+export { ErrorCode, MCPError } from "./framework/protocol/errors.js";
+export type * from "./framework/protocol/types.js";
+export type { ArgumentIssue } from "./framework/schema/faults.js";
+export type { Extension } from "./framework/server/extensions.js";
+export type { InspectedItem, Inventory } from "./framework/server/inventory.js";
+export { MCPServer } from "./framework/server/mcp-server.js";
+export type { ServerOptions } from "./framework/server/options.js";
+export type { ClientConnection, Server } from "./framework/server/server.js";
+export type { Lifetime, ProvideOptions, ServiceScope } from "./framework/services/container.js";
+export { type Token, token } from "./framework/services/token.js";
+export type { Logger } from "./framework/support/logger.js";
+export { closestName } from "./framework/support/text.js";
+export type { Listening } from "./framework/transport/http/address.js";

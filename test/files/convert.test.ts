@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { convertPrompt } from "../../src/files/convert.js";
-import { DIALECTS, matchFile } from "../../src/files/dialects/index.js";
-import { readPrompt } from "../../src/files/read.js";
+import { convertPrompt } from "../../src/library/formats/convert.js";
+import { DIALECTS, matchFile } from "../../src/library/formats/dialects/index.js";
+import { readPrompt } from "../../src/library/formats/read.js";
 import { md, skill } from "./support.js";
 
 const TARGETS = ["command", "gemini", "opencode", "vscode", "cursor", "skill"] as const;

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { convertPrompt } from "../../src/files/convert.js";
+import { convertPrompt } from "../../src/library/formats/convert.js";
 import { machine } from "./support/machine.js";
 
 const INERT = [

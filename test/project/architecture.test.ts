@@ -6,11 +6,15 @@ import { ROOT } from "../support/typescript.js";
 const SOURCE = join(ROOT, "src");
 
 /** The folders in the order of the table in docs/architecture.md. */
-const LAYERS = [...readFileSync(join(ROOT, "docs/architecture.md"), "utf8").matchAll(/^\| `(\w+)\/` +\|/gm)].map(
+const LAYERS = [...readFileSync(join(ROOT, "docs/architecture.md"), "utf8").matchAll(/^\| `(\w+\/\w+)\/` +\|/gm)].map(
   ([, name]) => name,
 );
 
-const layerOf = (path) => path.split("/")[0];
+/** A file at the top of a group is that group's public entry, and counts as its last folder. */
+function layerOf(path) {
+  const [group, folder, ...rest] = path.split("/");
+  return rest.length > 0 ? `${group}/${folder}` : LAYERS.findLast((layer) => layer.startsWith(`${group}/`));
+}
 
 const IMPORTS = readdirSync(SOURCE, { recursive: true })
   .filter((file) => file.endsWith(".ts") && file !== "index.ts")
@@ -27,13 +31,14 @@ const IMPORTS = readdirSync(SOURCE, { recursive: true })
   });
 
 test("the folders are those that the docs list", () => {
-  expect(readdirSync(SOURCE).filter((name) => name !== "index.ts")).toEqual(LAYERS.toSorted());
+  const folders = readdirSync(SOURCE, { recursive: true }).filter((path) => /^\w+\/\w+$/.test(path));
+  expect(folders.sort()).toEqual(LAYERS.toSorted());
 });
 
 test("imports point up the list", () => {
   const isAllowed = ({ file, target }) => {
     if (layerOf(target) === layerOf(file)) return true;
-    if (target === "index.js") return LAYERS.indexOf(layerOf(file)) > LAYERS.indexOf("server");
+    if (target === "index.js") return LAYERS.indexOf(layerOf(file)) > LAYERS.indexOf("framework/server");
     return LAYERS.slice(0, LAYERS.indexOf(layerOf(file))).includes(layerOf(target));
   };
   expect(IMPORTS.length).toBeGreaterThan(100);
@@ -57,8 +62,10 @@ test("no files import each other in a circle, not even for types", () => {
 
 test("only Redis and the folders after server/ import Node's modules, so the rest runs on any web runtime", () => {
   const nodeImports = IMPORTS.filter(
-    ({ file, name, typeOnly }) => name.startsWith("node:") && !typeOnly && !file.startsWith("cluster/redis"),
+    ({ file, name, typeOnly }) => name.startsWith("node:") && !typeOnly && !file.startsWith("framework/cluster/redis"),
   );
   expect(nodeImports.length).toBeGreaterThan(10);
-  expect(nodeImports.filter(({ file }) => LAYERS.indexOf(layerOf(file)) <= LAYERS.indexOf("server"))).toEqual([]);
+  expect(nodeImports.filter(({ file }) => LAYERS.indexOf(layerOf(file)) <= LAYERS.indexOf("framework/server"))).toEqual(
+    [],
+  );
 });

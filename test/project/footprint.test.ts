@@ -53,14 +53,14 @@ test("serve loads only what the starter library's first list needs", async () =>
   await run(["init"]);
   const loaded = await loadedForList([join(ROOT, "dist/cli.js"), "serve", "prompts"], cwd);
   const unneeded =
-    /^src\/(?:catalogue|client|metrics|review|storage|sync|testing|usage|transport\/http|files\/releases|cli\/(?:dev|module|sync))\//;
+    /^src\/(?:operations|\w+\/(?:catalogue|client|review|releases|storage|sync|testing|transport\/http|cli\/(?:dev|module|sync)))\//;
 
   // On a slow machine, the watcher can start before the process has ended.
   const chunks = loaded.chunks.filter((name) => name !== "watcher");
   expect(chunks).toEqual(["cli", "command", "core", "files", "liquid", "rolldown-runtime", "yaml"]);
   expect(loaded.packages).toEqual(["commander", "hono", "js-base64", "js-yaml", "leven", "liquidjs", "quick-lru"]);
   expect(loaded.nodeModules.filter((name) => COSTLY.test(name))).toEqual([]);
-  expect(loaded.sources).toContain("src/cli/commands/serve.ts");
+  expect(loaded.sources).toContain("src/apps/cli/commands/serve.ts");
   expect(loaded.sources.filter((path) => unneeded.test(path))).toEqual([]);
   expect(loaded.size).toBeLessThan(900_000);
 });

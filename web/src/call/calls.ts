@@ -1,10 +1,10 @@
 // What the form's values mean for each kind of item.
 import { parseTemplate as expander } from "url-template";
-import type { CompleteResult } from "../../../src/protocol/types.js";
-import { parseTemplate } from "../../../src/protocol/uri-template/parse.js";
-import { decoderFor } from "../../../src/schema/decode.js";
-import { type JsonSchema, objectOf } from "../../../src/schema/json-schema.js";
-import { asText } from "../../../src/support/text.js";
+import type { CompleteResult } from "../../../src/framework/protocol/types.js";
+import { parseTemplate } from "../../../src/framework/protocol/uri-template/parse.js";
+import { decoderFor } from "../../../src/framework/schema/decode.js";
+import { type JsonSchema, objectOf } from "../../../src/framework/schema/json-schema.js";
+import { asText } from "../../../src/framework/support/text.js";
 import { type Field, fieldsOf, jsonArguments, textArguments, type Values } from "../form/fields.js";
 import type { Completer } from "../form/suggestions.js";
 import { type Call, request } from "../mcp/client.js";

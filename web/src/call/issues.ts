@@ -1,5 +1,5 @@
-import { OwnMetaKey } from "../../../src/protocol/versions.js";
-import type { ArgumentIssue } from "../../../src/schema/faults.js";
+import { OwnMetaKey } from "../../../src/framework/protocol/versions.js";
+import type { ArgumentIssue } from "../../../src/framework/schema/faults.js";
 import type { Run } from "./runner.js";
 
 /** Why the server refused each argument, by its name. A tool says so in its result, so that a model can mend them. */

@@ -1,6 +1,6 @@
-import type { Kind } from "../../../src/cli/dev/contract.js";
-import { isStringList } from "../../../src/protocol/guards.js";
-import { OwnMetaKey } from "../../../src/protocol/versions.js";
+import type { Kind } from "../../../src/apps/cli/dev/contract.js";
+import { isStringList } from "../../../src/framework/protocol/guards.js";
+import { OwnMetaKey } from "../../../src/framework/protocol/versions.js";
 import type { Listing } from "../mcp/types.js";
 
 export interface ItemKey {

@@ -1,6 +1,6 @@
 // Carries one call through its rounds: the server may answer with questions, any number of times.
 import { batch, signal } from "@preact/signals";
-import { MetaKey } from "../../../src/protocol/versions.js";
+import { MetaKey } from "../../../src/framework/protocol/versions.js";
 import { type Call, type Exchange, send } from "../mcp/client.js";
 import type { CallResult, InputRequest, Notification, RpcError } from "../mcp/types.js";
 import type { Highlight } from "../result/highlight.js";

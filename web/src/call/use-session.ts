@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { JsonSchema } from "../../../src/schema/json-schema.js";
+import type { JsonSchema } from "../../../src/framework/schema/json-schema.js";
 import { type Field, textArguments, typeErrors, unfilled, type Values } from "../form/fields.js";
 import { type Highlight, hueOf } from "../result/highlight.js";
 import { callFor, itemFields } from "./calls.js";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
-import { asText } from "../../../src/support/text.js";
+import { asText } from "../../../src/framework/support/text.js";
 import { Chip } from "../ui/chip.js";
 import type { Field } from "./fields.js";
 import { afterEdit, withLineFeeds } from "./line-ends.js";

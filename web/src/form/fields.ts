@@ -1,7 +1,7 @@
-import { UNDECODABLE } from "../../../src/schema/decode.js";
-import { Field as Argument } from "../../../src/schema/field.js";
-import { alternatives, itemsOf, type JsonSchema, objectOf } from "../../../src/schema/json-schema.js";
-import { asText } from "../../../src/support/text.js";
+import { UNDECODABLE } from "../../../src/framework/schema/decode.js";
+import { Field as Argument } from "../../../src/framework/schema/field.js";
+import { alternatives, itemsOf, type JsonSchema, objectOf } from "../../../src/framework/schema/json-schema.js";
+import { asText } from "../../../src/framework/support/text.js";
 
 interface Choice {
   member: unknown;

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { CompleteResult } from "../../../src/protocol/types.js";
+import type { CompleteResult } from "../../../src/framework/protocol/types.js";
 
 type Completion = CompleteResult["completion"];
 

@@ -1,7 +1,7 @@
 // A client for the stateless revision: each request is one POST, answered with JSON or an event stream.
 import { createParser } from "eventsource-parser";
-import { modernHeaders } from "../../../src/protocol/header-value.js";
-import { MetaKey, MODERN_VERSION } from "../../../src/protocol/versions.js";
+import { modernHeaders } from "../../../src/framework/protocol/header-value.js";
+import { MetaKey, MODERN_VERSION } from "../../../src/framework/protocol/versions.js";
 import type { Notification, Reply } from "./types.js";
 
 const CLIENT_META = {

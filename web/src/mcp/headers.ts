@@ -1,5 +1,5 @@
-import { encodeHeader } from "../../../src/protocol/header-value.js";
-import type { JsonSchema } from "../../../src/schema/json-schema.js";
+import { encodeHeader } from "../../../src/framework/protocol/header-value.js";
+import type { JsonSchema } from "../../../src/framework/schema/json-schema.js";
 
 /** The headers that mirror the arguments which a tool's schema marks with `x-mcp-header`. */
 export function parameterHeaders(schema: JsonSchema | undefined, value: unknown): [string, string][] {

@@ -8,9 +8,9 @@ import type {
   ResourceListing,
   ResourceTemplateListing,
   ToolListing,
-} from "../../../src/protocol/types.js";
-import type { ArgumentIssue } from "../../../src/schema/faults.js";
-import type { JsonSchema } from "../../../src/schema/json-schema.js";
+} from "../../../src/framework/protocol/types.js";
+import type { ArgumentIssue } from "../../../src/framework/schema/faults.js";
+import type { JsonSchema } from "../../../src/framework/schema/json-schema.js";
 
 /** An entry of any of the four lists. */
 export type Listing = PromptListing & Partial<ToolListing & ResourceListing & ResourceTemplateListing>;

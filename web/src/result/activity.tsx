@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { asText } from "../../../src/support/text.js";
+import { asText } from "../../../src/framework/support/text.js";
 import type { Notification } from "../mcp/types.js";
 
 /** The progress and log lines that a handler sends while it works. */

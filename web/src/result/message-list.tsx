@@ -1,7 +1,7 @@
 import { FileText, Link } from "lucide-preact";
 import type { JSX } from "preact";
-import { sizeText } from "../../../src/content/transcript.js";
-import type { ContentBlock, ResourceContents } from "../../../src/protocol/types.js";
+import { sizeText } from "../../../src/framework/content/transcript.js";
+import type { ContentBlock, ResourceContents } from "../../../src/framework/protocol/types.js";
 import type { Message } from "../mcp/types.js";
 import { CopyButton } from "../ui/copy-button.js";
 import { Markdown } from "./markdown.js";

@@ -1,5 +1,5 @@
-import { transcript } from "../../../src/content/transcript.js";
-import type { ContentBlock } from "../../../src/protocol/types.js";
+import { transcript } from "../../../src/framework/content/transcript.js";
+import type { ContentBlock } from "../../../src/framework/protocol/types.js";
 import type { CallResult, Message } from "../mcp/types.js";
 
 /** The result of a get, a call or a read, in the one shape that the views draw. */

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { HostSetting } from "../../../src/cli/dev/contract.js";
+import type { HostSetting } from "../../../src/apps/cli/dev/contract.js";
 import { Snippet } from "./snippet.js";
 import { stored } from "./stored.js";
 import { Tabs } from "./tabs.js";

@@ -1,7 +1,7 @@
 import { CircleAlert, TriangleAlert } from "lucide-preact";
 import type { JSX } from "preact";
-import type { Problem } from "../../../src/cli/dev/contract.js";
-import { placeText } from "../../../src/cli/dev/contract.js";
+import type { Problem } from "../../../src/apps/cli/dev/contract.js";
+import { placeText } from "../../../src/apps/cli/dev/contract.js";
 
 interface ProblemListProps {
   problems: Problem[];

@@ -1,4 +1,4 @@
-import type { Rule } from "../../../src/cli/dev/contract.js";
+import type { Rule } from "../../../src/apps/cli/dev/contract.js";
 
 /** "role sre or admin, and permission deploy". */
 export function ruleText(rules: Rule[]): string {

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { LibraryStatus, UsageReport } from "../../../../src/usage/types.js";
+import type { LibraryStatus, UsageReport } from "../../../../src/operations/usage/types.js";
 import { Note } from "../../ui/note.js";
 import { Tabs } from "../../ui/tabs.js";
 import { Pending } from "../shell/pending.js";

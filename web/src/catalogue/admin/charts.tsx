@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Breakdown } from "../../../../src/usage/types.js";
+import type { Breakdown } from "../../../../src/operations/usage/types.js";
 import { counted } from "../../ui/counted.js";
 import { dayText, largestFirst, numberText } from "./format.js";
 

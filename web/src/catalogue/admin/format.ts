@@ -1,5 +1,5 @@
-import { DAY_MS, dayOf } from "../../../../src/usage/days.js";
-import type { Breakdown } from "../../../../src/usage/types.js";
+import { DAY_MS, dayOf } from "../../../../src/operations/usage/days.js";
+import type { Breakdown } from "../../../../src/operations/usage/types.js";
 
 const days = new Intl.DateTimeFormat("en", { day: "numeric", month: "short", timeZone: "UTC" });
 

@@ -1,7 +1,7 @@
 import { computed } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { UsageRow } from "../../../../src/usage/types.js";
+import type { UsageRow } from "../../../../src/operations/usage/types.js";
 import { Link } from "../shell/link.js";
 import { contents } from "../state/library.js";
 import { addressOf, pageOf } from "../state/route.js";

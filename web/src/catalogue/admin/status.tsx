@@ -1,6 +1,6 @@
 import { CircleCheck } from "lucide-preact";
 import type { JSX } from "preact";
-import type { LibraryStatus } from "../../../../src/usage/types.js";
+import type { LibraryStatus } from "../../../../src/operations/usage/types.js";
 import { counted } from "../../ui/counted.js";
 import { ProblemList } from "../../ui/problem-list.js";
 import { Paged } from "./rows.js";

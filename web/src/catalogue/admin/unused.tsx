@@ -1,6 +1,6 @@
 import { CircleCheck } from "lucide-preact";
 import type { JSX } from "preact";
-import type { UsageReport } from "../../../../src/usage/types.js";
+import type { UsageReport } from "../../../../src/operations/usage/types.js";
 import { Blank } from "../../ui/blank.js";
 import { VALUES_OF } from "../state/facets.js";
 import { dayText, numberText } from "./format.js";

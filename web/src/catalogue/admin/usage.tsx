@@ -1,8 +1,8 @@
 import { ChartColumn, ChevronRight } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { HOSTS } from "../../../../src/hosts/hosts.js";
-import type { UsageReport, UsageRow } from "../../../../src/usage/types.js";
+import { HOSTS } from "../../../../src/framework/hosts/hosts.js";
+import type { UsageReport, UsageRow } from "../../../../src/operations/usage/types.js";
 import { Blank } from "../../ui/blank.js";
 import { DailyChart, Shares, Sparkline } from "./charts.js";
 import { daysOf, dayText, numberText } from "./format.js";

@@ -1,7 +1,7 @@
 import { FolderGit2, Link2, Lock, SearchX, UserRound } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Card, CardDetail, CardKind } from "../../../../src/catalogue/contract.js";
+import type { Card, CardDetail, CardKind } from "../../../../src/apps/catalogue/contract.js";
 import { Blank } from "../../ui/blank.js";
 import { CopyButton } from "../../ui/copy-button.js";
 import { ItemIcon } from "../../ui/item-icon.js";

@@ -1,7 +1,7 @@
 import { FileText } from "lucide-preact";
 import type { JSX } from "preact";
-import type { Card, CardDetail } from "../../../../src/catalogue/contract.js";
-import type { ResourceContents } from "../../../../src/protocol/types.js";
+import type { Card, CardDetail } from "../../../../src/apps/catalogue/contract.js";
+import type { ResourceContents } from "../../../../src/framework/protocol/types.js";
 import { Binary, Text } from "../../result/message-list.js";
 import { CopyButton } from "../../ui/copy-button.js";
 import { Pending } from "../shell/pending.js";

@@ -2,7 +2,7 @@ import { structuredPatch } from "diff";
 import { ChevronRight, History as HistoryIcon } from "lucide-preact";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Card, History, Revision } from "../../../../src/catalogue/contract.js";
+import type { Card, History, Revision } from "../../../../src/apps/catalogue/contract.js";
 import { MarkedText } from "../../result/marked-text.js";
 import { Blank } from "../../ui/blank.js";
 import { Pending } from "../shell/pending.js";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Card, HostGuide } from "../../../../src/catalogue/contract.js";
+import type { Card, HostGuide } from "../../../../src/apps/catalogue/contract.js";
 import { ChosenSetting, chosenHost, HostTabs } from "../../ui/host-settings.js";
 import { Note } from "../../ui/note.js";
 import { Snippet } from "../../ui/snippet.js";

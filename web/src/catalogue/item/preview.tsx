@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import type { Card, CardDetail } from "../../../../src/catalogue/contract.js";
+import type { Card, CardDetail } from "../../../../src/apps/catalogue/contract.js";
 import type { Item } from "../../call/item.js";
 import { useSession } from "../../call/use-session.js";
 import { Workbench } from "../../call/workbench.js";

@@ -1,6 +1,6 @@
 import { Lock } from "lucide-preact";
 import type { JSX } from "preact";
-import type { Card } from "../../../../src/catalogue/contract.js";
+import type { Card } from "../../../../src/apps/catalogue/contract.js";
 import { Finder } from "../../list/finder.js";
 import type { Row } from "../../list/item-list.js";
 import { Blank } from "../../ui/blank.js";

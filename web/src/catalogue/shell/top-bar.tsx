@@ -1,6 +1,6 @@
 import { ChartColumn, ChevronLeft, LibraryBig, LogOut, Plug, UserRound } from "lucide-preact";
 import type { JSX } from "preact";
-import type { Visit } from "../../../../src/catalogue/contract.js";
+import type { Visit } from "../../../../src/apps/catalogue/contract.js";
 import { ThemeButton } from "../../ui/theme.js";
 import { visit } from "../state/library.js";
 import { addressOf, parameter } from "../state/route.js";

@@ -1,8 +1,8 @@
 // The ways to narrow the list.
 import { computed, effect } from "@preact/signals";
-import type { Card } from "../../../../src/catalogue/contract.js";
-import { OwnMetaKey } from "../../../../src/protocol/versions.js";
-import { countsOf } from "../../../../src/support/maps.js";
+import type { Card } from "../../../../src/apps/catalogue/contract.js";
+import { OwnMetaKey } from "../../../../src/framework/protocol/versions.js";
+import { countsOf } from "../../../../src/framework/support/maps.js";
 import { tagsOf } from "../../call/item.js";
 import { entryFor, search } from "../../list/search.js";
 import { contents } from "./library.js";

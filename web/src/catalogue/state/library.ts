@@ -1,6 +1,6 @@
 // Who the visitor is, and what they may see.
 import { batch, computed, signal } from "@preact/signals";
-import type { Contents, Visit } from "../../../../src/catalogue/contract.js";
+import type { Contents, Visit } from "../../../../src/apps/catalogue/contract.js";
 import { Refusal, readJson } from "../../ui/use-json.js";
 import { selection } from "./route.js";
 

@@ -1,5 +1,5 @@
 import { computed } from "@preact/signals";
-import type { Card, CardKind } from "../../../../src/catalogue/contract.js";
+import type { Card, CardKind } from "../../../../src/apps/catalogue/contract.js";
 import { type HistoryMethod, navigate, query } from "../../ui/address.js";
 
 export const FILTERS = ["kind", "source", "tag", "owner"] as const;

@@ -1,7 +1,7 @@
 import { Lock } from "lucide-preact";
 import type { JSX } from "preact";
-import type { Detail } from "../../../../src/cli/dev/contract.js";
-import { placeText } from "../../../../src/cli/dev/contract.js";
+import type { Detail } from "../../../../src/apps/cli/dev/contract.js";
+import { placeText } from "../../../../src/apps/cli/dev/contract.js";
 import { type Item, idOf } from "../../call/item.js";
 import { CopyButton } from "../../ui/copy-button.js";
 import { ItemIcon } from "../../ui/item-icon.js";

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { Pause } from "lucide-preact";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Detail, Failure } from "../../../../src/cli/dev/contract.js";
+import type { Detail, Failure } from "../../../../src/apps/cli/dev/contract.js";
 import type { Item } from "../../call/item.js";
 import { type Session, useSession } from "../../call/use-session.js";
 import { Workbench } from "../../call/workbench.js";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Connections } from "../../../../src/cli/dev/contract.js";
+import type { Connections } from "../../../../src/apps/cli/dev/contract.js";
 import { Dialog } from "../../ui/dialog.js";
 import { ChosenSetting, HostTabs } from "../../ui/host-settings.js";
 import { Tabs } from "../../ui/tabs.js";

@@ -1,7 +1,7 @@
 import { CircleCheck } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Problem } from "../../../../src/cli/dev/contract.js";
+import type { Problem } from "../../../../src/apps/cli/dev/contract.js";
 import { Blank } from "../../ui/blank.js";
 import { Dialog } from "../../ui/dialog.js";
 import { ProblemList } from "../../ui/problem-list.js";

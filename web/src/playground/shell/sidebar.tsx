@@ -1,7 +1,7 @@
 import { EyeOff, Lock } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { Kind, Paths } from "../../../../src/cli/dev/contract.js";
+import type { Kind, Paths } from "../../../../src/apps/cli/dev/contract.js";
 import { type Item, idOf } from "../../call/item.js";
 import { Finder } from "../../list/finder.js";
 import type { Row } from "../../list/item-list.js";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { Failure } from "../../../../src/cli/dev/contract.js";
-import { placeText } from "../../../../src/cli/dev/contract.js";
+import type { Failure } from "../../../../src/apps/cli/dev/contract.js";
+import { placeText } from "../../../../src/apps/cli/dev/contract.js";
 import { showPlace } from "../state/route.js";
 
 /** An error in the user's code: where, what, and the stack on request. */

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Place } from "../../../../src/cli/dev/contract.js";
+import type { Place } from "../../../../src/apps/cli/dev/contract.js";
 import { Blank } from "../../ui/blank.js";
 import { readJson } from "../../ui/use-json.js";
 import { problems } from "../state/library.js";

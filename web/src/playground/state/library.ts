@@ -1,8 +1,8 @@
 // What the server offers the current caller.
 import { batch, computed, signal } from "@preact/signals";
-import type { Kind, Problem, Rule, Status } from "../../../../src/cli/dev/contract.js";
-import type { Implementation } from "../../../../src/protocol/types.js";
-import { MetaKey } from "../../../../src/protocol/versions.js";
+import type { Kind, Problem, Rule, Status } from "../../../../src/apps/cli/dev/contract.js";
+import type { Implementation } from "../../../../src/framework/protocol/types.js";
+import { MetaKey } from "../../../../src/framework/protocol/versions.js";
 import { type Item, idOf } from "../../call/item.js";
 import { request } from "../../mcp/client.js";
 import type { Listing } from "../../mcp/types.js";

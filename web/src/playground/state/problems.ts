@@ -1,4 +1,4 @@
-import type { Place, Problem } from "../../../../src/cli/dev/contract.js";
+import type { Place, Problem } from "../../../../src/apps/cli/dev/contract.js";
 import { problems } from "./library.js";
 
 /** Those of the item that is defined at `source`, and of the files that it renders. The banner has a failed load. */

@@ -1,4 +1,4 @@
-import type { Kind } from "../../../../src/cli/dev/contract.js";
+import type { Kind } from "../../../../src/apps/cli/dev/contract.js";
 import { draftOf, saveDraft } from "../../call/drafts.js";
 import { type Item, idOf } from "../../call/item.js";
 import { select, selection } from "./route.js";

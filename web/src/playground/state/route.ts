@@ -1,6 +1,6 @@
 // The address holds the selection and the caller.
 import { computed } from "@preact/signals";
-import type { Kind, Place } from "../../../../src/cli/dev/contract.js";
+import type { Kind, Place } from "../../../../src/apps/cli/dev/contract.js";
 import type { ItemKey } from "../../call/item.js";
 import { query as address, type HistoryMethod, navigate } from "../../ui/address.js";
 

@@ -1,4 +1,4 @@
-import type { Detail } from "../../../../src/cli/dev/contract.js";
+import type { Detail } from "../../../../src/apps/cli/dev/contract.js";
 import type { ItemKey } from "../../call/item.js";
 import { useDev } from "./use-dev.js";
 

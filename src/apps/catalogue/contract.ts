@@ -1,0 +1,79 @@
+// What the routes under /catalogue tell the page.
+
+import type { ArgumentListing, Described } from "../../framework/protocol/types.js";
+import type { JsonSchema } from "../../framework/schema/json-schema.js";
+
+/** All that somebody is told before they sign in, and then who they are. */
+export interface Visit {
+  /** The server's title, or its name. */
+  title: string;
+  /** With neither, everybody is an unknown caller. */
+  signIn: { issuer: boolean; key: boolean };
+  visitor?: { name: string; roles: string[]; isAdmin: boolean };
+  /** Set if they had signed in at the issuer, and only their token has run out. */
+  hasExpired?: boolean;
+}
+
+export type CardKind = "prompt" | "skill";
+
+/** A prompt or skill, as the list shows it. */
+export interface Card {
+  kind: CardKind;
+  /** Without its arguments, which would be most of a long list. */
+  listing: Described;
+  source?: string;
+  /** Set for a prompt that is no file, and so may have effects. */
+  isCode?: true;
+  /** Set for a skill that only the model can pick, and so has no form. */
+  isModelOnly?: true;
+  isRestricted?: true;
+}
+
+/** The library as one visitor sees it. */
+export interface Contents {
+  description?: string;
+  release?: { commit?: string; channel?: string };
+  cards: Card[];
+}
+
+export interface CardDetail {
+  /** The name that its card has. A link may hold an older one, or an alias. */
+  name: string;
+  /** Changes when the same arguments may give other text. */
+  revision: string;
+  arguments?: ArgumentListing[];
+  schema?: JsonSchema;
+  /** Its own file comes first. A prompt in code has none. */
+  files: { path: string; size: number }[];
+}
+
+/** The item's own file, as one commit left it. */
+export interface Revision {
+  commit: string;
+  date: string;
+  author: string;
+  /** Absent if the commit also changed what the visitor may not see, as it may speak of that. */
+  subject?: string;
+  text: string;
+}
+
+export interface History {
+  /** The newest first. */
+  revisions: Revision[];
+  /** Whether asking for more would give more. */
+  hasMore: boolean;
+}
+
+/** How to get the library into one host. */
+export interface HostGuide {
+  host: string;
+  /** Where `text` goes, to connect by MCP. */
+  where: string;
+  text: string;
+  /** Set if it shows no prompts, so that only its model can call them. */
+  lacksPrompts?: boolean;
+  /** The command that writes the library into its folders, if it reads any. */
+  sync?: string;
+  /** Why that leaves out the prompt that was asked about, as a clause: "it has typed arguments". */
+  whyNotSynced?: string;
+}

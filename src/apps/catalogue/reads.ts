@@ -1,0 +1,32 @@
+import type { ServerSettings } from "../../framework/server/options.js";
+import { STATUS_METHOD, USAGE_METHOD } from "../../operations/usage/types.js";
+import { detailFor, fileFor, readableBy } from "./card.js";
+import { contentsFor } from "./contents.js";
+import type { Contents } from "./contract.js";
+import { historyFor } from "./history/index.js";
+import type { HistoryThread } from "./history/thread.js";
+import { hostGuides } from "./hosts.js";
+import type { Visitor } from "./visitor.js";
+
+/** Gives nothing for what is hidden, just as for what does not exist. */
+type Read = (visitor: Visitor, query: Partial<Record<string, string>>) => Promise<object | undefined>;
+
+/** What a visitor can get, by its route. */
+export function readsOf(
+  { name: serverName, description, oauth }: ServerSettings,
+  thread: HistoryThread,
+): Record<string, Read> {
+  return {
+    contents: async (visitor): Promise<Contents> => ({ description, ...(await contentsFor(visitor)) }),
+    card: (visitor, { name = "" }) => detailFor(visitor, name),
+    file: (visitor, { name = "", path = "" }) => fileFor(visitor, name, path),
+    history: async (visitor, { name = "", limit }) => {
+      const readable = await readableBy(visitor, name);
+      return readable && historyFor(visitor, readable, Number(limit) || 1, thread);
+    },
+    // Without OAuth, only the browser knows the server's public address.
+    hosts: (visitor, { url = "", name = "" }) => hostGuides(oauth?.resource ?? url, serverName, visitor, name),
+    usage: (visitor, { days }) => visitor.request(USAGE_METHOD, { days: days && Number(days) }),
+    status: (visitor) => visitor.request(STATUS_METHOD),
+  };
+}

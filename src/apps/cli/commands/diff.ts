@@ -1,0 +1,38 @@
+import { messageOf } from "../../../framework/support/errors.js";
+import { hasImpact, IMPACTS, type Impact } from "../../../library/review/diff/change.js";
+import { compare } from "../../../library/review/diff/compare.js";
+import { readSides } from "../../../library/review/diff/read.js";
+import { UsageError } from "../errors.js";
+import { diffAsMarkdown } from "../review/diff-markdown.js";
+import { diffAsText } from "../review/diff-text.js";
+import { targetKind } from "../target-kind.js";
+import { complain, note, printJson, printLines } from "../terminal/output.js";
+
+interface DiffFlags {
+  format?: "text" | "markdown" | "json";
+  failOn?: string[];
+  data?: string;
+}
+
+/** As with diff(1), 1 is a finding, and 2 means that nothing could be compared. */
+export async function diff(folder: string, revision: string, flags: DiffFlags): Promise<number> {
+  try {
+    return await report(folder, revision, flags);
+  } catch (error) {
+    complain("error", messageOf(error));
+    return 2;
+  }
+}
+
+async function report(folder: string, revision: string, { format, failOn, data }: DiffFlags): Promise<number> {
+  if (failOn?.length === 0 || failOn?.some((word) => !IMPACTS.includes(word as Impact))) {
+    throw new UsageError("--fail-on takes breaking, access, or both with a comma between them.");
+  }
+  if (targetKind(folder) !== "folder") throw new UsageError("diff takes a folder in a git repository.");
+  const { base, head } = await readSides(folder, revision, { data, onProgress: note });
+  const comparison = { base: { revision, commit: base.tree.commit as string }, ...(await compare(base, head)) };
+  if (format === "json") await printJson(comparison);
+  else await printLines(format === "markdown" ? diffAsMarkdown(comparison) : diffAsText(comparison));
+  const fails = failOn?.some((impact) => comparison.changes.some((change) => hasImpact(change, impact as Impact)));
+  return fails ? 1 : 0;
+}

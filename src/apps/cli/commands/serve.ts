@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import { Caller } from "../../../framework/access/caller.js";
+import { isLoopback } from "../../../framework/support/loopback.js";
+import type { MCPServer } from "../../../index.js";
+import { isGitTarget } from "../../../library/trees/git/target.js";
+import { UsageError } from "../errors.js";
+import { callerFrom } from "../flags/caller.js";
+import type { ServeFlags } from "../flags/serve.js";
+import { settingsFrom } from "../flags/settings.js";
+import { explainListenFailure } from "../listen-failure.js";
+import { openTarget, type Target } from "../target.js";
+import { complain, note } from "../terminal/output.js";
+import { count } from "../terminal/text.js";
+
+const MOST_FOLDERS_NAMED = 8;
+
+export async function serve(path: string, flags: ServeFlags, command: Command): Promise<void> {
+  const { watch, data, http: mayBeLate } = flags;
+  const pollMs = watch && isGitTarget(path) ? flags.poll : undefined;
+  if (!pollMs && command.getOptionValueSource("poll") === "cli") {
+    throw new UsageError("--poll is for a git URL that is followed.");
+  }
+  const target = await openTarget(path, {
+    watch,
+    pollMs,
+    mayBeLate,
+    data,
+    callerRoles: flags.roles,
+    options: await settingsFrom(flags),
+  });
+  const { server } = target;
+  await observe(server, flags);
+  if (flags.http) {
+    const pages = flags.catalogue ? await (await import("../catalogue.js")).cataloguePages(server, flags) : undefined;
+    const { url } = await server.internals.start().listen(flags.port, flags.host, pages);
+    note(`Serving ${contents(target)} at ${url}`);
+    if (pages) note(`The catalogue is at ${new URL(".", flags.oauthResource ?? url)}`);
+    if (target.kind !== "module" && !flags.oauthIssuer && !flags.keys && flags.host && !isLoopback(flags.host)) {
+      complain(
+        "warning",
+        "Anyone who can reach this address can read the prompts. --oauth-issuer or --keys guards it.",
+      );
+    }
+  } else {
+    note(`Serving ${contents(target)} over stdio`);
+    if (process.stdin.isTTY) note("A host should start this command. To try the prompts yourself, use 'cuecard dev'.");
+    const as = callerFrom(flags);
+    server.internals.start().stdio(as && Caller.local(as));
+  }
+}
+
+/** Usage is counted once there is a place to keep the figures, or somebody to read them. */
+async function observe(server: MCPServer, { data, adminRoles, metricsPort, host }: ServeFlags): Promise<void> {
+  if (data !== undefined || adminRoles) {
+    (await import("../../../operations/usage/index.js")).trackUsage(server, { data, adminRoles });
+  }
+  if (metricsPort === undefined) return;
+  const { serveMetrics } = await import("../../../operations/metrics/index.js");
+  const { url } = await serveMetrics(server, { port: metricsPort, host }).catch((error) => {
+    throw explainListenFailure(error, "--metrics-port");
+  });
+  note(`The metrics are at ${url}`);
+}
+
+function contents({ server, report, kind, shown }: Target): string {
+  if (report?.release && !report.release.commit) return `nothing yet from ${shown}`;
+  const prompts = count((report ?? server.inspect()).prompts.length, "prompt");
+  const skills = report?.skills ? ` and ${count(report.skills, "skill")}` : "";
+  const commit = report?.release ? ` (commit ${report.release.commit?.slice(0, 12)})` : "";
+  const folders = kind === "folder" && report && report.folders.length <= MOST_FOLDERS_NAMED ? report.folders : [];
+  return `${prompts}${skills} from ${folders.map((folder) => join(shown, folder)).join(", ") || shown}${commit}`;
+}

@@ -1,0 +1,83 @@
+import { homedir } from "node:os";
+import { hostsOnThisMachine, realPathOf, type Scope, SYNC_HOSTS } from "../../../delivery/sync/folders.js";
+import { type SyncOptions, type SyncReport, sync as syncFolders, unsync } from "../../../delivery/sync/sync.js";
+import type { Host } from "../../../framework/hosts/host.js";
+import { UsageError } from "../errors.js";
+import { hostsIn } from "../flags/hosts.js";
+import { installation } from "../installation.js";
+import { summaryOf } from "../sync/summary.js";
+import { type OpenFlags, openSyncTarget, type SyncTarget, targetId } from "../sync/target.js";
+import { watch } from "../sync/watch.js";
+import { complain, note, paint, printLines } from "../terminal/output.js";
+import { Progress } from "../terminal/progress.js";
+import { harmless } from "../terminal/text.js";
+
+interface SyncFlags extends OpenFlags {
+  for?: string[];
+  scope: Scope["name"];
+  check?: boolean;
+  remove?: boolean;
+}
+
+export async function sync(path: string, flags: SyncFlags): Promise<number> {
+  const scope = scopeOf(flags);
+  const options: SyncOptions = {
+    target: targetId(path, scope),
+    scope,
+    hosts: hostsOf(flags),
+    version: installation.version,
+    check: flags.check,
+    onWait: () => note("Waiting for another sync to finish."),
+  };
+  if (flags.remove) return tell(await withProgress(options, unsync), scope, flags);
+
+  const target = await openSyncTarget(path, flags);
+  const run = (): Promise<SyncReport> =>
+    withProgress({ ...options, libraryFolder: target.folder }, (all) => syncFolders(target.origin, all));
+  const report = (each: SyncReport): Promise<number> => tell(each, scope, flags, target);
+  try {
+    return await (flags.watch ? watch(target, run, report) : report(await run()));
+  } finally {
+    await target.close();
+  }
+}
+
+function scopeOf({ scope: name }: SyncFlags): Scope {
+  const [home, here] = [realPathOf(homedir()), realPathOf(process.cwd())];
+  if (name === "project" && here === home) throw new UsageError("This is the home folder. For it, use --scope user.");
+  return { name, root: name === "user" ? home : here };
+}
+
+function hostsOf(flags: SyncFlags): Host[] {
+  if (!flags.for) return flags.remove ? [...SYNC_HOSTS] : hostsOnThisMachine(homedir());
+  return hostsIn(flags.for, SYNC_HOSTS);
+}
+
+function withProgress(options: SyncOptions, work: (options: SyncOptions) => Promise<SyncReport>): Promise<SyncReport> {
+  const progress = new Progress();
+  return work({ ...options, onProgress: (...state) => progress.show(...state) }).finally(() => progress.clear());
+}
+
+/** Prints the report, and gives the exit code. */
+async function tell(report: SyncReport, scope: Scope, flags: SyncFlags, target?: SyncTarget): Promise<number> {
+  const { steps, faults } = report;
+  for (const { id, reason } of faults) complain("error", id ? `${id}: ${reason}` : reason);
+  const settings = async (hosts: Host[]): Promise<string[]> => (target ? settingsFor(target, hosts) : []);
+  await printLines(await summaryOf(report, { ...flags, scope, settings }));
+  const hasFailed = faults.length > 0 || steps.some(({ result }) => result === "failed");
+  return hasFailed || (flags.check && steps.some(({ changesFolder }) => changesFolder)) ? 1 : 0;
+}
+
+async function settingsFor({ address, name }: SyncTarget, hosts: Host[]): Promise<string[]> {
+  const { hostSettings } = await import("../../../framework/hosts/settings.js");
+  const settings = hostSettings(address, name).filter(({ host }) => hosts.some(({ title }) => title === host));
+  return [
+    paint("bold", "To use those, connect the host to the library"),
+    ...settings.flatMap(({ host, where, text }) => [
+      paint("dim", `  ${host}: ${where}`),
+      ...harmless(text)
+        .split("\n")
+        .map((line) => `    ${line}`),
+    ]),
+  ];
+}

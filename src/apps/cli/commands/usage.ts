@@ -1,0 +1,97 @@
+import { isServerUrl } from "../../../framework/client/server-url.js";
+import { ErrorCode, MCPError } from "../../../framework/protocol/errors.js";
+import { describeProblem } from "../../../library/formats/report.js";
+import {
+  type Breakdown,
+  type LibraryStatus,
+  STATUS_METHOD,
+  USAGE_METHOD,
+  type UsageReport,
+  type UsageRow,
+} from "../../../operations/usage/types.js";
+import { remoteClient } from "../client.js";
+import { UsageError } from "../errors.js";
+import { complain, note, printJson, printLines } from "../terminal/output.js";
+import { table } from "../terminal/table.js";
+import { count, oneLine } from "../terminal/text.js";
+
+export interface UsageFlags {
+  /** In milliseconds. */
+  unused?: number;
+  days?: number;
+  status?: boolean;
+  json?: boolean;
+}
+
+const SHOWN_PER_CELL = 3;
+const SHORT_DIGEST = 8;
+
+export async function usage(url: string, flags: UsageFlags): Promise<number> {
+  if (!isServerUrl(url)) throw new UsageError("Give a running server's URL, such as https://prompts.example.com/mcp.");
+  const client = await remoteClient(url, {});
+  try {
+    await client.discover();
+    const status = await client.request<LibraryStatus>(STATUS_METHOD);
+    if (flags.status) await (flags.json ? printJson(status) : printLines(describeStatus(status)));
+    else await showRows(await client.request(USAGE_METHOD, { days: flags.days }), status, flags);
+    return 0;
+  } catch (error) {
+    if (!(error instanceof MCPError) || error.code !== ErrorCode.MethodNotFound) throw error;
+    throw new Error("That server gives no usage figures. Start it with --data and --admin-roles.");
+  } finally {
+    await client.close();
+  }
+}
+
+async function showRows(report: UsageReport, { problems }: LibraryStatus, { unused, json }: UsageFlags): Promise<void> {
+  const cutOff = unused === undefined ? undefined : Date.now() - unused;
+  const rows = cutOff === undefined ? report.rows : report.rows.filter((row) => isUnusedSince(cutOff, row));
+  if (json) await printJson(rows);
+  else if (rows.length > 0) await printLines(tableOf(rows));
+  else note(cutOff === undefined ? "The server has no prompts." : "Every prompt and skill has been used in that time.");
+
+  note(`${count(report.count, "use")} by ${count(report.users, "known user")}, from ${report.from} to ${report.to}.`);
+  note("The use of a synced file cannot be seen, and is not counted.");
+  if (problems.length > 0) note(`The library has ${count(problems.length, "problem")}. --status lists them.`);
+  for (const warning of report.warnings) complain("warning", warning);
+  if (cutOff !== undefined && (report.since === null || Date.parse(report.since) > cutOff)) {
+    complain("warning", `There are no figures ${report.since ? `from before ${report.since}` : "yet"}.`);
+  }
+}
+
+function isUnusedSince(time: number, { isServed, lastUsed }: UsageRow): boolean {
+  return isServed && (lastUsed === null || Date.parse(lastUsed) < time);
+}
+
+function tableOf(rows: UsageRow[]): string[] {
+  const cells = rows.map((row) => [
+    row.name,
+    row.isServed ? row.kind : "removed",
+    String(row.count),
+    String(row.users),
+    row.lastUsed?.slice(0, 10) ?? "-",
+    largestOf(row.byHost),
+    largestOf(row.byVersion),
+  ]);
+  const headings = ["NAME", "KIND", "COUNT", "USERS", "LAST USED", "HOSTS", "VERSIONS"];
+  return table(headings, cells);
+}
+
+function largestOf(breakdown: Breakdown): string {
+  const entries = Object.entries(breakdown).sort(([, a], [, b]) => b - a);
+  const shown = entries.slice(0, SHOWN_PER_CELL).map(([key, uses]) => `${withShortDigest(key)} ${uses}`);
+  return [...shown, ...(entries.length > shown.length ? ["…"] : [])].join(", ");
+}
+
+function withShortDigest(key: string): string {
+  return /^sha256:(\w+)/.exec(key)?.[1]?.slice(0, SHORT_DIGEST) ?? key;
+}
+
+function describeStatus({ isReady, prompts, skills, releases, problems }: LibraryStatus): string[] {
+  const lines = [
+    isReady ? `Serving ${count(prompts, "prompt")} and ${count(skills, "skill")}.` : "No library is being served yet.",
+    ...releases.flatMap(({ channel, commit }) => (commit ? `The channel ${channel} is at commit ${commit}.` : [])),
+    ...problems.map((problem) => `${problem.severity}: ${describeProblem(problem)} [${problem.id}]`),
+  ];
+  return lines.map(oneLine);
+}

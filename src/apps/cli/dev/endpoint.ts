@@ -1,0 +1,55 @@
+import { createParser, type EventSourceParser } from "eventsource-parser";
+import type { MCPServer } from "../../../index.js";
+import type { Inventory } from "./inventory.js";
+import type { Workspace } from "./workspace.js";
+
+/** Answers a request to /mcp from the newest version, as the caller that its query string names. */
+export async function serveMcp(request: Request, workspace: Workspace, inventory: Inventory): Promise<Response> {
+  // The guard has passed it, and a module's own list of origins is meant for where it is deployed.
+  request.headers.delete("Origin");
+  const query = new URL(request.url).searchParams;
+  const ask = (server: MCPServer, request: Request): Promise<Response> =>
+    server.fetchAs(inventory.callerFor(query), request);
+  const listens = request.method === "GET" || request.headers.get("Mcp-Method") === "subscriptions/listen";
+  if (!listens) return ask(workspace.server, request);
+
+  let { server } = workspace;
+  const response = await ask(server, request.clone());
+  if (!response.ok || !response.body) return response;
+
+  // A host need not listen again once its stream has ended. So it keeps one stream, fed by each version in turn.
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
+  async function relay(first: ReadableStream<Uint8Array>): Promise<void> {
+    for (let events: typeof first | null = first; events; ) {
+      const resumed = events !== first;
+      const isSeam = (message: { method?: string; result?: object }): boolean =>
+        message.result
+          ? server !== workspace.server
+          : resumed && message.method === "notifications/subscriptions/acknowledged";
+      await events.pipeThrough(without(isSeam)).pipeTo(writable, { preventClose: true });
+      if (server === workspace.server) break;
+      server = workspace.server;
+      const next = await ask(server, request.clone());
+      events = next.ok ? next.body : null;
+    }
+    await writable.close();
+  }
+  relay(response.body).catch((error) => writable.abort(error));
+  return new Response(readable, response);
+}
+
+/** Leaves some messages out of an event stream. Comments stay, since they keep the connection open. */
+function without(unwanted: (message: object) => boolean): TransformStream<Uint8Array, Uint8Array> {
+  const decoder = new TextDecoder();
+  let parser: EventSourceParser;
+  return new TransformStream({
+    start(stream): void {
+      const write = (text: string): void => stream.enqueue(new TextEncoder().encode(text));
+      parser = createParser({
+        onEvent: ({ data }) => unwanted(JSON.parse(data)) || write(`event: message\ndata: ${data}\n\n`),
+        onComment: () => write(":\n\n"),
+      });
+    },
+    transform: (chunk) => parser.feed(decoder.decode(chunk, { stream: true })),
+  });
+}

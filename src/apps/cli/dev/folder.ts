@@ -1,0 +1,67 @@
+import { resolve } from "node:path";
+import type { MCPServer } from "../../../index.js";
+import { openTarget, type Target } from "../target.js";
+import { checkApart } from "./checker.js";
+import type { Problem } from "./contract.js";
+import { placed } from "./places.js";
+import type { Workspace } from "./workspace.js";
+
+/** A folder of prompt files. One server lasts throughout, and the loader keeps it up to date. */
+export async function openFolder(target: string, prepare: (server: MCPServer) => void): Promise<Workspace> {
+  let version = 1;
+  let checking: { done: Promise<void>; controller: AbortController } | undefined;
+  // What the last check found beyond the loader. It stays on show until the next one is through.
+  let advice: Problem[] = [];
+
+  let opened: Target | undefined;
+  const fromLoader = (): Problem[] => (opened?.report?.problems ?? []).map((problem) => placed(problem, target));
+
+  opened = await openTarget(target, {
+    watch: true,
+    onReload(): void {
+      version++;
+      // What was a warning a moment ago may be the loader's to report now, and an error may have been mended.
+      const known = new Set(fromLoader().map(identityOf));
+      advice = advice.filter((problem) => problem.severity === "warning" && !known.has(identityOf(problem)));
+      checking?.controller.abort();
+      checking = undefined;
+      // The page must also hear of a new problem, or of a change to what its caller cannot see.
+      void opened?.server.sendPromptsListChanged();
+    },
+  });
+  const { server } = opened;
+  prepare(server);
+
+  function startCheck(): NonNullable<typeof checking> {
+    const controller = new AbortController();
+    const done = checkApart(resolve(target), controller.signal).then((found) => {
+      if (!found || controller.signal.aborted) return;
+      const known = new Set(fromLoader().map(identityOf));
+      advice = found.map((problem) => placed(problem, target)).filter((problem) => !known.has(identityOf(problem)));
+    });
+    return { done, controller };
+  }
+
+  return {
+    kind: "folder",
+    target,
+    server,
+    get version(): number {
+      return version;
+    },
+    problems: () => [...fromLoader(), ...advice],
+    check(): Promise<void> {
+      checking ??= startCheck();
+      return checking.done;
+    },
+    close(): Promise<void> {
+      checking?.controller.abort();
+      return server.close();
+    },
+  };
+}
+
+/** The loader words an error differently while it still serves the file's last good version. */
+function identityOf({ id, file, line, usedBy, severity, message }: Problem): string {
+  return JSON.stringify([id, file, line, usedBy, severity === "error" || message]);
+}

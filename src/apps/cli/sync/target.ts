@@ -1,0 +1,141 @@
+// What sync needs of each kind of target.
+
+import { relative, resolve } from "node:path";
+import { realPathOf, type Scope } from "../../../delivery/sync/folders.js";
+import { LibraryOrigin } from "../../../delivery/sync/origins/library.js";
+import type { Fault, Origin } from "../../../delivery/sync/origins/origin.js";
+import { ServerOrigin } from "../../../delivery/sync/origins/server.js";
+import type { HttpClient } from "../../../framework/client/http-client.js";
+import { isServerUrl, serverUrl } from "../../../framework/client/server-url.js";
+import type { ServerAddress } from "../../../framework/hosts/host.js";
+import { stderrLogger } from "../../../framework/support/logger.js";
+import { sleep } from "../../../framework/support/timers.js";
+import { concernsAnyItem, describeProblem, type LoadReport, type Problem } from "../../../library/formats/report.js";
+import { parseGitTarget } from "../../../library/trees/git/remote.js";
+import { isGitTarget } from "../../../library/trees/git/target.js";
+import { withSlashes } from "../../../library/trees/paths.js";
+import { remoteClient } from "../client.js";
+import { type CallerFlags, callerFrom } from "../flags/caller.js";
+import { serveCommand } from "../installation.js";
+import { complain } from "../terminal/output.js";
+
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 60_000;
+
+export interface OpenFlags extends CallerFlags {
+  data?: string;
+  watch?: boolean;
+}
+
+export interface SyncTarget {
+  origin: Origin;
+  /** The real path of a target that is a folder. */
+  folder?: string;
+  /** How a host reaches the same library over MCP, and what it should call it. */
+  address: ServerAddress;
+  name: string;
+  /** Calls `onChange` once it is following, for what it has missed, and then when the library may have changed. */
+  follow(onChange: () => void): void;
+  close(): void | Promise<void>;
+}
+
+/** What the record calls a target. It needs nothing of the target, which may be gone. */
+export function targetId(target: string, { name, root }: Scope): string {
+  if (isServerUrl(target)) return serverUrl(target).replace(/\/$/, "");
+  // Another ref, or another password, is the same library.
+  if (isGitTarget(target)) return withoutCredential(target);
+  const path = realPathOf(resolve(target));
+  return name === "project" ? withSlashes(relative(root, path)) || "." : path;
+}
+
+/** It has no ref either. */
+function withoutCredential(gitTarget: string): string {
+  return `git+${parseGitTarget(gitTarget).remote.shown}`;
+}
+
+export function openSyncTarget(target: string, flags: OpenFlags): Promise<SyncTarget> {
+  return isServerUrl(target) ? openServer(target, flags) : openLocal(target, flags);
+}
+
+async function openServer(target: string, flags: CallerFlags): Promise<SyncTarget> {
+  const client = await remoteClient(target, flags);
+  const { url } = client.endpoint;
+  return {
+    origin: new ServerOrigin(client),
+    address: { url },
+    name: "prompts",
+    follow: (onChange) => void keepListening(client, onChange),
+    close: () => client.close(),
+  };
+}
+
+/** A stream that fails says nothing: the sync that follows will meet the same error, and tell of it. */
+async function keepListening(client: HttpClient, onChange: () => void): Promise<never> {
+  for (let delay = FIRST_RETRY_MS; ; delay = Math.min(2 * delay, LONGEST_RETRY_MS)) {
+    const openedAt = Date.now();
+    await client.listen(onChange).catch(() => {});
+    if (Date.now() - openedAt > delay) delay = FIRST_RETRY_MS;
+    // After a server's restart, its clients should not all come back at once.
+    await sleep(delay * (0.5 + Math.random()));
+  }
+}
+
+/** A folder, a module or a git URL is served in this process, so that it goes through the same pipeline. */
+async function openLocal(path: string, flags: OpenFlags): Promise<SyncTarget> {
+  const [{ openTarget }, { connect }] = await Promise.all([
+    import("../target.js"),
+    import("../../../framework/testing/index.js"),
+  ]);
+  let onChange: (() => void) | undefined;
+  const target = await openTarget(path, {
+    // The summary tells of all that matters here.
+    options: { logger: { ...stderrLogger, info: () => {}, warn: () => {} } },
+    data: flags.data,
+    callerRoles: flags.roles,
+    watch: flags.watch,
+    onReload: () => onChange?.(),
+  });
+  const [newest] = target.report?.release?.passedOver ?? [];
+  if (newest)
+    complain("warning", `Commit ${newest.commit.slice(0, 7)} of ${newest.ref} has errors, so an earlier one is used.`);
+  const isEmpty = ({ id }: Problem): boolean => id === "no-prompts";
+  if (target.report?.prompts.length === 0) {
+    for (const problem of target.report.problems.filter(isEmpty)) complain("warning", describeProblem(problem));
+  }
+  const library = new LibraryOrigin(connect(target.server, { as: callerFrom(flags) }));
+  const { command, args } = serveCommand(
+    isGitTarget(path) ? `${withoutCredential(path)}#${parseGitTarget(path).ref}` : path,
+  );
+  const callerArgs = (["roles", "permissions", "user"] as const).flatMap((flag) =>
+    flags[flag] ? [`--${flag}`, `${flags[flag]}`] : [],
+  );
+  return {
+    origin: {
+      async list() {
+        const listing = await library.list();
+        return { ...listing, faults: [...listing.faults, ...(target.report ? faultsIn(target.report) : [])] };
+      },
+      read: (items) => library.read(items),
+    },
+    folder: target.kind === "folder" ? realPathOf(resolve(path)) : undefined,
+    address: { command, args: [...args, ...callerArgs] },
+    name: target.server.internals.settings.name,
+    follow(listener): void {
+      onChange = listener;
+      listener();
+    },
+    close: () => target.server.close(),
+  };
+}
+
+/** A prompt that an error keeps from being served has not been withdrawn. */
+function faultsIn({ problems, release }: LoadReport): Fault[] {
+  // A copy that was fetched earlier is good enough to serve, but not to be called up to date.
+  const errors = problems.filter(({ id, severity }) => severity === "error" || id === "fetch-failed");
+  const faults = errors.map((problem) => {
+    const { file, usedBy = file, message } = problem;
+    if (!concernsAnyItem(problem)) return { id: usedBy, reason: message };
+    return { id: "", reason: file === "." ? message : `${file}: ${message}` };
+  });
+  return [...faults, ...(release?.faults ?? []).map((reason) => ({ id: "", reason }))];
+}

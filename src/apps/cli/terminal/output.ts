@@ -1,0 +1,61 @@
+import { styleText } from "node:util";
+import { codeOf } from "../../../framework/support/errors.js";
+import { isAllJson, stderrLogger } from "../../../framework/support/logger.js";
+import { harmless, oneLine } from "./text.js";
+
+export type Style = "bold" | "dim" | "inverse" | "red" | "green" | "yellow" | "cyan";
+
+const { stdout, stderr } = process;
+const writeStdout = stdout.write.bind(stdout);
+// `dev` replaces `process.exit`, so that the code being written cannot end it.
+const endProcess = process.exit.bind(process);
+
+/** Keeps stdout for results and protocol messages: whatever other code prints there goes to stderr. */
+export function reserveStdout(): void {
+  stdout.write = stderr.write.bind(stderr);
+}
+
+/** Writes to stdout. A reader that has gone, as `head` does, is no failure. */
+export function print(text: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    writeStdout(text, (error) => (error && codeOf(error) !== "EPIPE" ? reject(error) : resolve()));
+  });
+}
+
+export function printLines(lines: string[]): Promise<void> {
+  return print(lines.map((line) => `${line}\n`).join(""));
+}
+
+export function printJson(value: unknown): Promise<void> {
+  return printLines([harmless(JSON.stringify(value, null, 2))]);
+}
+
+/** A user's text for stdout: exact in a pipe or a file, and unable to drive a terminal. */
+export function verbatim(text: string): string {
+  return stdout.isTTY ? harmless(text) : text;
+}
+
+/** One line of status on stderr. */
+export function note(message: string): void {
+  stderr.write(`${oneLine(message)}\n`);
+}
+
+/** Only a JSON log has the stack of `err`. */
+export function complain(severity: "error" | "warning", message: string, err?: unknown): void {
+  if (isAllJson) stderrLogger[severity === "error" ? "error" : "warn"]({ err }, message);
+  else stderr.write(`${severityLabel(severity, stderr)} ${oneLine(message)}\n`);
+}
+
+export function severityLabel(severity: "error" | "warning", stream: NodeJS.WriteStream = stdout): string {
+  return paint(severity === "error" ? "red" : "yellow", `${severity}:`, stream);
+}
+
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = stdout): string {
+  return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** Ends the process once all is written, whatever timers and sockets a module has left open. */
+export async function exit(code: number): Promise<never> {
+  await Promise.allSettled([print(""), new Promise((resolve) => stderr.write("", resolve))]);
+  return endProcess(code);
+}

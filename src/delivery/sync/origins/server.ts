@@ -1,0 +1,33 @@
+import type { HttpClient } from "../../../framework/client/http-client.js";
+import { SYNC_EXTENSION, type SyncItem } from "../../../framework/protocol/sync.js";
+import { SKILLS_EXTENSION } from "../../../framework/protocol/versions.js";
+import { LibraryOrigin } from "./library.js";
+import type { Earlier, Fetched, Listing, Origin } from "./origin.js";
+
+/** A running server: all of its library if it is Cuecard, and otherwise its skills. */
+export class ServerOrigin implements Origin {
+  readonly #client: HttpClient;
+  #origin: Origin;
+
+  constructor(client: HttpClient) {
+    this.#client = client;
+    this.#origin = new LibraryOrigin(client);
+  }
+
+  async list(earlier: Earlier): Promise<Listing> {
+    // This saves a request. And a server that has lost the extension is an error, not a library without prompts.
+    if (earlier.protocol !== SYNC_EXTENSION) this.#origin = await this.#discover();
+    return this.#origin.list(earlier);
+  }
+
+  read(items: SyncItem[]): AsyncIterable<Fetched> {
+    return this.#origin.read(items);
+  }
+
+  async #discover(): Promise<Origin> {
+    const { extensions } = await this.#client.discover();
+    if (extensions?.[SYNC_EXTENSION]) return new LibraryOrigin(this.#client);
+    if (extensions?.[SKILLS_EXTENSION]) return new (await import("./skills.js")).SkillsOrigin(this.#client);
+    throw new Error(`${this.#client.endpoint.url} serves no prompt files or skills, so there is nothing to sync.`);
+  }
+}

@@ -1,0 +1,145 @@
+// Writes a prompt file again in another host's dialect, from only what a server sends of it.
+
+import { messageOf } from "../../framework/support/errors.js";
+import type { Dialect, Portable } from "./definition.js";
+import { DIALECTS, dialectOf } from "./dialects/index.js";
+import { hintOf } from "./dialects/template.js";
+import { LIVE, needOtherFiles, slotsOf, sourceOf } from "./dialects/writing.js";
+import type { Document } from "./header/header.js";
+import { variablesIn } from "./mentions.js";
+import type { Part, Slot } from "./parts.js";
+import { descriptionOf, settingsOf } from "./settings.js";
+import { decode } from "./text.js";
+
+export type ConvertTarget = "command" | "gemini" | "opencode" | "vscode" | "cursor" | "skill";
+
+interface Converted {
+  /** In the host's folder of commands or skills. */
+  path: string;
+  bytes: Uint8Array;
+  /** Whether the host may run commands for it: it has a directive, a hook, or leave to use the shell. */
+  runsCommands: boolean;
+}
+
+/** Why a prompt must stay on MCP, as a clause: "it has typed arguments". */
+interface Unconverted {
+  reason: string;
+}
+
+const PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}";
+
+const documents = new WeakMap<Uint8Array, { dialect: Dialect; document: ReturnType<Dialect["split"]> }>();
+
+/** A file that means the same to a host of `target`, under `name`. It is the same bytes if they do. Never rejects. */
+export async function convertPrompt(
+  file: { dialect: string; name: string; bytes: Uint8Array },
+  target: ConvertTarget,
+): Promise<Converted | Unconverted> {
+  try {
+    return await convert(file.name, file.bytes, dialectNamed(file.dialect), DIALECTS[target]);
+  } catch (error) {
+    return { reason: messageOf(error) };
+  }
+}
+
+function dialectNamed(name: string): Dialect {
+  const dialect = Object.values(DIALECTS).find((known) => known.name === name);
+  if (dialect) return dialect;
+  throw new Error(`this version of Cuecard does not know its dialect, '${name}'`);
+}
+
+async function convert(name: string, bytes: Uint8Array, given: Dialect, target: Dialect): Promise<Converted> {
+  const { writer } = target;
+  const document = await documentOf(bytes, given);
+  if (!document || !writer) throw new Error("it holds no prompt that the host could take");
+  const dialect = dialectOf(document, given);
+  // A skill's files are written with it. Those that a command names are not.
+  const isWholeSkill = given === target && given.isFolder;
+  if (!isWholeSkill && variablesIn(document).length > 0) needOtherFiles();
+
+  const path = writer.pathOf(name);
+  if (dialect === target) {
+    const named = writer.adapt?.(bytes, sourceOf(document), name) ?? bytes;
+    return {
+      path,
+      bytes: isWholeSkill && document.body.includes(PLUGIN_ROOT) ? outOfPlugin(named) : named,
+      runsCommands: target.runsCommands?.(document) ?? false,
+    };
+  }
+
+  const prompt = await portableOf(name, document, dialect);
+  if (prompt.userInvocable === false && writer.isForPeopleOnly) throw new Error("only the model may use it");
+  const text = await writer.write(prompt);
+  const written = target.runsCommands && (await target.split(text));
+  return { path, bytes: Buffer.from(text), runsCommands: Boolean(written && target.runsCommands?.(written)) };
+}
+
+/** One file is converted for several hosts in a row. */
+function documentOf(bytes: Uint8Array, dialect: Dialect): ReturnType<Dialect["split"]> {
+  const last = documents.get(bytes);
+  const document = last?.dialect === dialect ? last.document : dialect.split(decode(bytes));
+  documents.set(bytes, { dialect, document });
+  return document;
+}
+
+/** Outside its plugin a skill has no such variable. The plugin's files that it names are in its own folder instead. */
+function outOfPlugin(bytes: Uint8Array): Uint8Array {
+  return Buffer.from(Buffer.from(bytes).toString().replaceAll(PLUGIN_ROOT, "${CLAUDE_SKILL_DIR}"));
+}
+
+async function portableOf(name: string, document: Document, dialect: Dialect): Promise<Portable> {
+  if (document.body.includes(LIVE)) throw new Error("it holds a NUL character");
+  const source = sourceOf(document);
+  const { args, parts } = await dialect.read(source);
+  if (!Array.isArray(parts)) throw new Error(parts.needsServer);
+  const { userInvocable, disableModelInvocation } = settingsOf(source, name);
+  const used = new Set(slotsOf(parts).map((slot) => slot.name));
+  const names = args.map((arg) => arg.name).filter((argument) => used.has(argument));
+  const typed = asTyped(names, parts);
+  return {
+    ...typed,
+    name,
+    description: descriptionOf(document, dialect),
+    hint: hintFor(hintOf(document), names, typed.words),
+    userInvocable,
+    disableModelInvocation,
+    runsDirectives: dialect.runsCommands !== undefined,
+    attachesMentions: dialect.attachesMentions ?? false,
+  };
+}
+
+/**
+ * In a host, a command is followed by one line. A lone argument is all of it, and several are its words, in order.
+ * Free text among them comes last, and takes the rest.
+ */
+function asTyped(names: string[], parts: Part[]): Pick<Portable, "parts" | "words"> {
+  const slots = slotsOf(parts);
+  // Every host adds what was typed to a text that has no place for it.
+  if (slots.length === 1 && slots[0]?.lead === "\n\n")
+    return { parts: parts.filter((part) => part !== slots[0]), words: [] };
+
+  const isOneLine = names.length === 1;
+  const count = isOneLine ? slots.reduce((most, { word = -1 }) => Math.max(most, word + 1), 0) : names.length;
+  const canKeepNames = !isOneLine && names.every((name) => /^(?!ARGUMENTS)[A-Za-z_][\w-]*$/.test(name));
+  const words = Array.from(
+    { length: count },
+    (_, position) => (canKeepNames && names[position]) || `arg${position + 1}`,
+  );
+  const typed = (slot: Slot): Slot => {
+    const word = isOneLine ? slot.word : names.indexOf(slot.name);
+    const takesRest = slot.takesRest || (!isOneLine && slot.name === "input" && word === count - 1);
+    return { ...slot, word, takesRest, name: word === undefined ? "input" : (words[word] as string) };
+  };
+  const convertPart = (part: Part): Part => {
+    if (typeof part === "string" || part.kind === "file") return part;
+    return part.kind === "slot" ? typed(part) : { ...part, parts: part.parts.map(convertPart) };
+  };
+  return { parts: parts.map(convertPart), words };
+}
+
+/** A hint that asks for `KEY=value` no longer holds. */
+function hintFor(written: string | undefined, names: string[], words: string[]): string | undefined {
+  if (written !== undefined && !names.some((name) => written.includes(`${name}=`))) return written;
+  const slots = words.length > 0 ? words : names.filter((name) => name !== "input");
+  return slots.map((name) => `[${name}]`).join(" ") || undefined;
+}

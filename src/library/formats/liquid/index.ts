@@ -1,0 +1,104 @@
+// Reads a file in Cuecard's own format.
+
+import { Output, type Template, type Token, TypeGuards, type Variable } from "liquidjs";
+import { closestName } from "../../../framework/support/text.js";
+import type { Argument, Compiled, DialectInput } from "../definition.js";
+import type { Part } from "../parts.js";
+import type { Warn } from "../report.js";
+import { argumentsOf } from "./arguments.js";
+import { comparisonsOf, computedNamesOf } from "./expressions.js";
+import { Linker } from "./linker.js";
+import { renderMessages } from "./render.js";
+
+const COMMENT = /\{%-?\s*(?:comment\s*-?%\}.*?\{%-?\s*endcomment\s*|#.*?)-?%\}/gs;
+
+export function compileLiquid(source: DialectInput): Compiled {
+  const args = argumentsOf(source);
+  const names = args.map(({ name }) => name);
+  const linker = new Linker(source);
+  const { engine } = linker;
+  const templates = linker.link();
+  const uses = Object.values(engine.analyzeSync(templates).globals).flat();
+  refuseUndeclared(linker, uses, names);
+  if (source.advise) {
+    adviseOfUnused(source, uses, names);
+    adviseOfImpossibleValues(linker, uses, args, source.advise);
+  }
+  return {
+    args,
+    render: (values) => renderMessages(engine, templates, names, values),
+    formula: formulaOf(linker, args),
+    get parts() {
+      return partsOf(templates, args, (template) => engine.renderSync([template]));
+    },
+  };
+}
+
+function formulaOf(linker: Linker, args: Argument[]): string | undefined {
+  const computed = new Set(linker.linked.flatMap((template) => computedNamesOf(template, linker.engine)));
+  const isNeeded = args.some((arg) => computed.has(arg.name) && !arg.enum && arg.type !== "boolean");
+  return isNeeded ? linker.text.replace(COMMENT, "").trim() : undefined;
+}
+
+function refuseUndeclared(linker: Linker, uses: Variable[], names: string[]): void {
+  for (const { segments, location } of uses) {
+    const name = String(segments[0]);
+    // The analysis knows neither `offset: continue`, nor that `{% render "item" for list %}` sets `forloop`.
+    if (names.includes(name) || name === "continue" || (name === "forloop" && location.file !== undefined)) continue;
+    const meant = closestName(name, names);
+    const advice = meant ? `did you mean '${meant}'?` : "add it under 'arguments', or put the text in {% raw %}";
+    throw linker.faultAt(
+      "undeclared-variable",
+      location.file,
+      location.row,
+      `the variable '${name}' is not declared; ${advice}`,
+    );
+  }
+}
+
+function adviseOfUnused({ header, advise }: DialectInput, uses: Variable[], names: string[]): void {
+  const used = new Set(uses.map(({ segments }) => segments[0]));
+  for (const name of names) {
+    if (!used.has(name))
+      advise?.("unused-argument", header.lineOf("arguments", name), `the argument '${name}' is never used`);
+  }
+}
+
+function adviseOfImpossibleValues(linker: Linker, uses: Variable[], args: Argument[], advise: Warn): void {
+  // A variable of the template's own may have an argument's name.
+  const isArgument = (token: Token): boolean => {
+    const [row, col] = token.getPosition();
+    return uses.some(({ location }) => location.file === token.file && location.row === row && location.col === col);
+  };
+  for (const [variable, literal] of linker.linked.flatMap(comparisonsOf)) {
+    const choices = args.find(({ name }) => name === variable.getText())?.enum;
+    const value = TypeGuards.isQuotedToken(literal) || TypeGuards.isNumberToken(literal) ? literal.content : "";
+    if (!choices || value === "" || choices.includes(value) || !isArgument(variable)) continue;
+    const complaint = `'${variable.getText()}' is never ${literal.getText()}; it is one of ${JSON.stringify(choices)}`;
+    const { id, line, message, file } = linker.faultAt(
+      "impossible-value",
+      literal.file,
+      literal.getPosition()[0] ?? 1,
+      complaint,
+    );
+    advise(id, line, message, file);
+  }
+}
+
+/** A host's own command can hold only text, and values that go in as they were typed. */
+function partsOf(templates: Template[], args: Argument[], textOf: (template: Template) => string): Compiled["parts"] {
+  if (args.some((arg) => (arg.type ?? "string") !== "string" || arg.enum || arg.default !== undefined)) {
+    return { needsServer: "it has typed arguments or defaults" };
+  }
+  const parts: Part[] = [];
+  for (const template of templates) {
+    const { token } = template;
+    const tag = TypeGuards.isTagToken(token) ? token.name : undefined;
+    const name = template instanceof Output ? template.token.content : undefined;
+    if (TypeGuards.isHTMLToken(token) || tag === "raw" || tag === "comment" || tag === "#")
+      parts.push(textOf(template));
+    else if (name !== undefined && args.some((arg) => arg.name === name)) parts.push({ kind: "slot", name });
+    else return { needsServer: tag === "role" ? "it has several messages" : "it has Liquid tags or filters" };
+  }
+  return parts;
+}

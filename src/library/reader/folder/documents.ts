@@ -1,0 +1,50 @@
+// Files that have a prompt's extension, and are something else.
+
+import { matchFile } from "../../formats/dialects/index.js";
+import type { FolderEntries, FolderEntry } from "./folder.js";
+
+const README = /^readme(\.[\w-]+|[_-][a-z]{2}([_-][a-z]{2,4})?)?$/i;
+const DOCUMENT =
+  /^(?:contributing|changelog|licen[cs]e|agents|claude|gemini|code[_-]of[_-]conduct)(?:[.-]local|\.\w+)?$/i;
+/** In lower case these are fair names for a prompt. */
+const CAPITAL_DOCUMENT =
+  /^(?:AUTHORS|CHANGES|CONTRIBUTORS|COPYING|GOVERNANCE|HISTORY|LICEN[CS]E-.*|MAINTAINERS|NOTICE|ROADMAP|SECURITY|SUPPORT|TODO|PULL_REQUEST_TEMPLATE)$/;
+/** Tells a command from other TOML, such as a `Cargo.toml`, even when it does not parse. */
+const PROMPT_KEY = /^[ \t]*["']?prompt["']?[ \t]*=/im;
+/** What editors, `patch` and merge tools leave beside a file. */
+const BACKUP = /~$|^#.*#$|\.(?:orig|bak|backup|old|rej|save|sw[a-p]|tmp)$|[._](?:BACKUP|BASE|LOCAL|REMOTE)[._]\d+\b/;
+const PROMPT_THEN_SUFFIX = /^(.+\.(?:md|markdown|toml|liquid))[^a-z]/i;
+
+/** A file of `cuecard test`, or its snapshots. Either may quote a restricted prompt. */
+export const TEST_FILE = /\.test\.ya?ml(?:\.snap)?$/i;
+
+const isToml = (file: FolderEntry): boolean => /\.toml$/i.test(file.name);
+
+export function isReadme(file: FolderEntry, name: string): boolean {
+  return README.test(name) && !/\.(?:prompt\.md|toml)$/i.test(file.name);
+}
+
+/** For a single file that is not among a host's commands. */
+export function whyNotPrompt(file: FolderEntry, name: string, bytes: Buffer): string | undefined {
+  if (isToml(file)) return PROMPT_KEY.test(bytes.toString()) ? undefined : "TOML with no 'prompt' key";
+  return isDocument(file, name, bytes) ? "a project document, not a prompt" : undefined;
+}
+
+/** From the name alone, for a file that is not read. */
+export function mayBePrompt(file: FolderEntry): boolean {
+  const name = file.kind === "file" && !isToml(file) ? matchFile(file.real)?.name : undefined;
+  return name !== undefined && ![README, DOCUMENT, CAPITAL_DOCUMENT].some((pattern) => pattern.test(name));
+}
+
+/** A copy may be of a restricted file, from before it had its rule. */
+export function isBackup({ name }: FolderEntry, siblings: FolderEntries): boolean {
+  const original = PROMPT_THEN_SUFFIX.exec(name)?.[1];
+  return BACKUP.test(name) || (original !== undefined && siblings.has(original));
+}
+
+/** A `changelog.md` that has a header, or lies in a `prompts` folder, is a prompt that writes one. */
+function isDocument(file: FolderEntry, name: string, bytes: Buffer): boolean {
+  if (/\.prompt\.md$/i.test(file.name)) return false;
+  if (!DOCUMENT.test(name)) return CAPITAL_DOCUMENT.test(name);
+  return /^[A-Z]{2}/.test(name) || !(/^\s*---/.test(bytes.toString()) || /\/prompts\/[^/]+$/.test(file.real));
+}

@@ -1,0 +1,97 @@
+// The names under which a library's prompts are listed, for a caller who sees them all, and what is wrong with them.
+
+import { normalName } from "../../framework/sources/entry.js";
+import type { Clash, FilePrompt, Library, Source } from "../../framework/sources/library.js";
+import type { View } from "../../framework/sources/view.js";
+import { adviceOnName } from "../formats/advice.js";
+import type { ProblemId } from "../formats/problem-ids.js";
+import type { LoadReport, Problem } from "../formats/report.js";
+import type { Alias } from "./manifest/sources.js";
+import { isNamedAlike } from "./source/names.js";
+
+export type NameReport = Pick<LoadReport, "prompts" | "skills" | "problems">;
+
+/** A library once it is published, on a server or on a registry of its own. */
+export interface Settled {
+  view: View;
+  clashes: readonly Clash[];
+}
+
+export interface Naming {
+  library: Library;
+  aliases: readonly Alias[];
+  /** For each source, the ids of the warnings that it ignores. */
+  ignored: readonly (readonly string[])[];
+  thorough: boolean;
+}
+
+export function reportOnNames({ library, aliases, ignored, thorough }: Naming, { view, clashes }: Settled): NameReport {
+  const ignoredBy = new Map(library.sources.map((source, at) => [source as Source | undefined, ignored[at]]));
+  const skills = view
+    .list("bundle")
+    .filter(({ entry }) => entry.item.frontmatter && ignoredBy.has(entry.published?.source));
+  const report: NameReport = { prompts: [], skills: skills.length, problems: clashes.flatMap(clashProblem) };
+
+  for (const { name, entry } of view.list("prompt")) {
+    const ids = ignoredBy.get(entry.published?.source);
+    if (!ids) continue;
+    const { path: file, dialect } = (entry.prompt as FilePrompt).file;
+    const warn = (id: ProblemId, message: string | undefined): void => {
+      if (message && !ids.includes(id)) report.problems.push({ id, file, line: 1, severity: "warning", message });
+    };
+    report.prompts.push({ name, file, dialect });
+    if (thorough) warn("uncallable-name", adviceOnName(name));
+    const [wanted] = entry.names;
+    if (name !== wanted) {
+      warn("name-clash", `the name '${wanted}' clashes with another prompt's, so this one is served as '${name}'`);
+    }
+  }
+  report.problems.push(...aliases.flatMap((alias) => aliasProblem(alias, view)));
+  return report;
+}
+
+/** Whether the names are sure to be settled as before. Most changes are to a prompt's text. */
+export function isSameNaming(a: Naming, b: Naming): boolean {
+  const isAlike = (one: FilePrompt, other: FilePrompt): boolean =>
+    one === other ||
+    (one.file.path === other.file.path &&
+      one.file.dialect === other.file.dialect &&
+      isNamedAlike(one, other) &&
+      String(one.bundle?.names) === String(other.bundle?.names));
+  return (
+    JSON.stringify([a.aliases, a.ignored]) === JSON.stringify([b.aliases, b.ignored]) &&
+    areAlike(a.library, b.library, isAlike)
+  );
+}
+
+/** Whether two libraries have the same sources and aliases, and prompts that are alike. */
+export function areAlike(a: Library, b: Library, isAlike: (one: FilePrompt, other: FilePrompt) => boolean): boolean {
+  const outline = ({ sources, aliases }: Library): string =>
+    JSON.stringify([aliases, sources.map(({ name, prefix, rules, prompts }) => [name, prefix, rules, prompts.length])]);
+  return (
+    outline(a) === outline(b) &&
+    a.sources.every(({ prompts }, at) =>
+      prompts.every((one, index) => isAlike(one, b.sources[at]?.prompts[index] as FilePrompt)),
+    )
+  );
+}
+
+/** None, for a copy of the very prompt that has the name, under the same rules. */
+function clashProblem({ name, source, prompt, holder }: Clash): Problem[] {
+  const identityOf = (from: Source, { file, rules, bundle }: FilePrompt): string =>
+    JSON.stringify([from.rules, rules, file.dialect, file.digest, bundle?.files.map(({ digest }) => digest)]);
+  if (holder && identityOf(holder.source, holder.prompt) === identityOf(source, prompt)) return [];
+  const rival = holder ? `${holder.prompt.file.path}, in the source '${holder.source.name}'` : "a prompt from code";
+  const message = `the name '${name}' belongs to ${rival}; rename one, or give a source a prefix`;
+  return [{ id: "name-taken", file: prompt.file.path, line: 1, severity: "error", message }];
+}
+
+function aliasProblem({ name, target, place }: Alias, view: View): Problem[] {
+  const taken = view.holdersOf("prompt", name).find(({ names }) => names.map(normalName).includes(normalName(name)));
+  const targets = view.holdersOf("prompt", target).length;
+  if (!place || (!taken && targets === 1)) return [];
+  const complaint = taken
+    ? `is already the name of ${taken.prompt?.file.path ?? "a prompt from code"}`
+    : `is for '${target}', which is the name of ${targets || "no"} prompts`;
+  return [{ id: "bad-alias", ...place, severity: "error", message: `the alias '${name}' ${complaint}` }];
+}

@@ -1,0 +1,54 @@
+// Gives a server each reading of one library, and logs what is new in its report.
+
+import type { Channel, Library } from "../../framework/sources/library.js";
+import type { MCPServer } from "../../index.js";
+import { describeProblem, type LoadReport } from "../formats/report.js";
+import { areAlike } from "./name-report.js";
+import type { Snapshot } from "./snapshot.js";
+
+const publishers = new WeakMap<MCPServer, Publisher[]>();
+
+/**
+ * What `loadPrompts` has put on a server. `folder` is absolute, or a URL.
+ *
+ * @example const problems = librariesOf(server).flatMap(({ report }) => report.problems);
+ */
+export function librariesOf(server: MCPServer): { folder: string; report: LoadReport }[] {
+  return (publishers.get(server) ?? []).map(({ folder, report }) => ({ folder, report }));
+}
+
+/** @internal */
+export class Publisher {
+  report: LoadReport = { folders: [], prompts: [], skills: 0, problems: [], skipped: [] };
+  readonly #server: MCPServer;
+  readonly #isLive: boolean;
+  #library: Library = { sources: [] };
+
+  constructor(
+    server: MCPServer,
+    readonly folder: string,
+    isLive: boolean,
+  ) {
+    this.#server = server;
+    this.#isLive = isLive;
+    publishers.set(server, [...(publishers.get(server) ?? []), this]);
+  }
+
+  /** Says whether what is served, or the problems, have changed. */
+  publish(snapshot: Snapshot, channels?: readonly Channel[]): boolean {
+    const { library } = snapshot;
+    const { internals } = this.#server;
+    const clashes = internals.publish(this, { ...library, channels }, { isLive: this.#isLive });
+    const known = new Set(this.report.problems.map(describeProblem));
+    this.report = snapshot.reportWhen({ view: internals.registry.everything(), clashes });
+
+    const fresh = this.report.problems.filter((problem) => !known.has(describeProblem(problem)));
+    for (const problem of fresh) {
+      const isLost = problem.severity === "error" && !problem.isStillServed;
+      this.#server.logger[isLost ? "error" : "warn"]({}, describeProblem(problem));
+    }
+    const hasChanged = !areAlike(this.#library, library, Object.is);
+    this.#library = library;
+    return hasChanged || fresh.length > 0 || this.report.problems.length < known.size;
+  }
+}

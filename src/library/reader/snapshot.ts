@@ -1,0 +1,101 @@
+import type { Host } from "../../framework/hosts/host.js";
+import type { FilePrompt, Library, Source } from "../../framework/sources/library.js";
+import { Registry } from "../../framework/sources/registry.js";
+import type { LoadReport, Problem } from "../formats/report.js";
+import type { FileTree } from "../trees/tree.js";
+import type { Manifest } from "./manifest/manifest.js";
+import type { OpenSource } from "./manifest/open-source.js";
+import type { Fetches } from "./manifest/sources.js";
+import { isSameNaming, type NameReport, type Naming, reportOnNames, type Settled } from "./name-report.js";
+import type { SourceFile } from "./source/entries.js";
+
+export type Findings = Pick<LoadReport, "folders" | "problems" | "skipped">;
+
+/** What one reading leaves for the next. */
+export interface Cache {
+  fetches: Fetches;
+  sources: Map<string, SourceCache>;
+}
+
+/** By each file's path in the source. */
+export interface SourceCache {
+  entries: ReadonlyMap<string, SourceFile>;
+  prompts: ReadonlyMap<string, FilePrompt>;
+}
+
+interface Origin {
+  /** The library's own files, whether or not a source is among them. */
+  tree: FileTree;
+  /** The one at the top, if it is there and could be read. */
+  manifest?: Manifest;
+  /** Set if it could not. The library is then empty. */
+  failure?: Problem;
+  /** Where each of the library's sources was read, in the same order. */
+  open: readonly OpenSource[];
+  /** The commit of each git source that has no lock, by its name. */
+  unlocked: ReadonlyMap<string, string>;
+}
+
+/** One reading of a library. It holds nothing of the reading before it but what they share. */
+export class Snapshot {
+  readonly library: Library;
+  readonly #naming: Naming;
+  /** Kept only while nothing clashes, since whether a clash is an error depends on the files' text. */
+  #names: NameReport | undefined;
+  #report: LoadReport | undefined;
+
+  constructor(
+    naming: Naming,
+    readonly findings: Findings,
+    readonly origin: Origin,
+    readonly cache: Cache,
+    previous: Snapshot | undefined,
+  ) {
+    this.library = naming.library;
+    this.#naming = naming;
+    if (previous && isSameNaming(previous.#naming, naming)) this.#names = previous.#names;
+  }
+
+  /** As if it were served alone. */
+  get report(): LoadReport {
+    this.#report ??= this.#withNames(this.#names ?? this.#namesIn(settledAlone(this.library)));
+    return this.#report;
+  }
+
+  /** As it is served, beside code and other libraries. */
+  reportWhen(settled: Settled): LoadReport {
+    return this.#withNames((settled.clashes.length === 0 && this.#names) || this.#namesIn(settled));
+  }
+
+  /** What these hosts cannot do with its prompts. */
+  async problemsIn(hosts: readonly Host[]): Promise<Problem[]> {
+    const { adviseForHosts } = await import("../../framework/prompts/host-advice.js");
+    const problems: Problem[] = [];
+    for (const prompt of settledAlone(this.library).view.list("prompt")) {
+      const { published, prompt: own } = prompt.entry;
+      const ignored = this.#naming.ignored[this.library.sources.indexOf(published?.source as Source)];
+      const place = { file: (own as FilePrompt).file.path, line: 1, severity: "warning" } as const;
+      for (const { id, message } of await adviseForHosts(prompt, hosts)) {
+        if (!ignored?.includes(id)) problems.push({ id, ...place, message });
+      }
+    }
+    return problems;
+  }
+
+  #namesIn(settled: Settled): NameReport {
+    const names = reportOnNames(this.#naming, settled);
+    this.#names = settled.clashes.length === 0 ? names : undefined;
+    return names;
+  }
+
+  #withNames({ prompts, skills, problems }: NameReport): LoadReport {
+    const { folders, skipped } = this.findings;
+    return { folders, prompts, skills, problems: [...this.findings.problems, ...problems], skipped };
+  }
+}
+
+function settledAlone({ sources, aliases }: Library): Settled {
+  const registry = new Registry();
+  const clashes = registry.publish(registry, { sources, aliases });
+  return { view: registry.everything(), clashes };
+}

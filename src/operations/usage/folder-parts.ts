@@ -1,0 +1,78 @@
+// Parts in a folder, as DAY/ID.json. Any number of processes may share it.
+
+import { accessSync, constants, mkdirSync } from "node:fs";
+import { mkdir, readdir, readFile, rename, rm, unlink, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { messageOf } from "../../framework/support/errors.js";
+import { lifeLeftMs } from "./days.js";
+import type { PartStore } from "./part.js";
+
+const PART = ".json";
+/** An empty file beside a part whose writer has closed. */
+const FREE = ".free";
+/** The parts name restricted prompts. */
+const FOLDER_MODE = 0o770;
+
+export class FolderParts implements PartStore {
+  readonly name = "the data folder";
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+    try {
+      mkdirSync(folder, { recursive: true, mode: FOLDER_MODE });
+      accessSync(folder, constants.W_OK);
+    } catch (error) {
+      throw new Error(`Usage figures cannot be kept in '${folder}': ${messageOf(error)}`);
+    }
+  }
+
+  ids(day: string): Promise<string[]> {
+    return this.#idsOf(day, PART);
+  }
+
+  read(day: string, id: string): Promise<string | undefined> {
+    return unlessMissing(readFile(this.#path(day, id, PART), "utf8"));
+  }
+
+  /** A reader, or a crash, finds the old part or the new one. */
+  async write(day: string, id: string, text: string): Promise<void> {
+    const draft = this.#path(day, id, ".tmp");
+    await mkdir(join(this.#folder, day), { recursive: true, mode: FOLDER_MODE });
+    await writeFile(draft, text, { flush: true });
+    await rename(draft, this.#path(day, id, PART));
+  }
+
+  /** Lets the next process go on with a part, so that short-lived servers do not leave a file each. */
+  free(day: string, id: string): Promise<void> {
+    return writeFile(this.#path(day, id, FREE), "");
+  }
+
+  /** Becomes the writer of a free part, if there is one. Only one process can succeed in deleting its marker. */
+  async take(day: string): Promise<string | undefined> {
+    for (const id of await this.#idsOf(day, FREE)) {
+      if (await unlessMissing(unlink(this.#path(day, id, FREE)).then(() => true))) return id;
+    }
+    return undefined;
+  }
+
+  async deleteExpired(): Promise<void> {
+    for (const day of (await unlessMissing(readdir(this.#folder))) ?? []) {
+      const isExpired = /^\d{4}-\d\d-\d\d$/.test(day) && lifeLeftMs(day) <= 0;
+      if (isExpired) await rm(join(this.#folder, day), { recursive: true, force: true });
+    }
+  }
+
+  async #idsOf(day: string, extension: string): Promise<string[]> {
+    const names = (await unlessMissing(readdir(join(this.#folder, day)))) ?? [];
+    return names.filter((name) => name.endsWith(extension)).map((name) => name.slice(0, -extension.length));
+  }
+
+  #path(day: string, id: string, extension: string): string {
+    return join(this.#folder, day, id + extension);
+  }
+}
+
+function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? undefined : Promise.reject(error)));
+}

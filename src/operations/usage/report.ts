@@ -1,0 +1,82 @@
+import { ensured } from "../../framework/support/maps.js";
+import { Counts } from "./counts.js";
+import { firstOfLast } from "./days.js";
+import type { Ledger } from "./ledger.js";
+import { People } from "./people.js";
+import type { Subjects } from "./subjects.js";
+import { type Identity, MOST_HOSTS, MOST_VERSIONS, Tally } from "./tally.js";
+import { RETENTION_DAYS, type UsageReport, type UsageRow } from "./types.js";
+
+const MOST_WARNINGS = 10;
+
+/** One row, while it is added up. */
+class Sum {
+  readonly tally: Tally;
+  readonly byDay = new Counts();
+  lastUsed = 0;
+
+  constructor(
+    identity: Identity,
+    /** Null unless it is served. */
+    readonly version: string | null,
+  ) {
+    this.tally = new Tally(identity);
+  }
+
+  row(): UsageRow {
+    const { identity, count, people, byHost, byVersion } = this.tally;
+    return {
+      name: identity.name,
+      kind: identity.kind,
+      count,
+      users: people.count,
+      lastUsed: this.lastUsed ? new Date(this.lastUsed).toISOString() : null,
+      byHost: byHost.largest(MOST_HOSTS),
+      byVersion: byVersion.largest(MOST_VERSIONS),
+      byDay: Object.fromEntries(this.byDay),
+      version: this.version,
+      isServed: this.version !== null,
+    };
+  }
+}
+
+/** Adds up the last `days` days. */
+export async function reportOn(ledger: Ledger, subjects: Subjects, days: number): Promise<UsageReport> {
+  const [from, to] = [firstOfLast(days), firstOfLast(1)];
+  const sums = new Map(subjects.all().map((subject) => [subject.fullName, new Sum(subject, subject.version)]));
+  // A prompt keeps its figures when its file moves, and when it is renamed with an alias.
+  const sumFor = (identity: Identity): Sum =>
+    sums.get(identity.fullName) ??
+    ensured(sums, (subjects.named(identity.name) ?? identity).fullName, () => new Sum(identity, null));
+
+  const [byDay, byHost, people] = [new Counts(), new Counts(), new People()];
+  const warnings: string[] = [];
+  let since: string | null = null;
+  for await (const { day, tallies } of ledger.parts((warning) => warnings.push(warning))) {
+    since ??= day;
+    for (const tally of tallies) {
+      const sum = sumFor(tally);
+      sum.lastUsed = Math.max(sum.lastUsed, tally.lastUsed);
+      if (day < from) continue;
+      sum.tally.addAll(tally);
+      sum.byDay.add(day, tally.count);
+      byDay.add(day, tally.count);
+      byHost.addAll(tally.byHost);
+      people.addAll(tally.people);
+    }
+  }
+
+  const rows = [...sums.values()].map((sum) => sum.row()).filter(({ isServed, count }) => isServed || count > 0);
+  return {
+    from,
+    to,
+    since,
+    retentionDays: RETENTION_DAYS,
+    count: rows.reduce((total, { count }) => total + count, 0),
+    users: people.count,
+    byDay: Object.fromEntries(byDay),
+    byHost: byHost.largest(MOST_HOSTS),
+    rows: rows.sort((a, b) => b.count - a.count || (a.name < b.name ? -1 : 1)),
+    warnings: warnings.slice(0, MOST_WARNINGS),
+  };
+}

@@ -1,0 +1,96 @@
+import { join, resolve } from "node:path";
+import type { Caller } from "../../framework/access/caller.js";
+import { allows, type Rule, ruleOf } from "../../framework/access/rule.js";
+import type { Assembly } from "../../framework/server/assembly.js";
+import { refuseUnknownKeys } from "../../framework/support/keys.js";
+import type { MCPServer } from "../../index.js";
+import { FolderParts } from "./folder-parts.js";
+import { Ledger } from "./ledger.js";
+import { adminMethods, checkDays, type UsageReader } from "./methods.js";
+import { pseudonymizer } from "./people.js";
+import { reportOn } from "./report.js";
+import { statusOf } from "./status.js";
+import type { LibraryStatus, UsageReport } from "./types.js";
+import { Uses } from "./uses.js";
+
+/** @example trackUsage(server, { data: "/var/lib/cuecard", adminRoles: ["platform"] }); */
+export interface UsageOptions {
+  /** The figures are kept in its folder `usage`. Default: in memory, and in Redis if the server has it. */
+  data?: string;
+  /** Callers with one of these roles may read the figures and the library's problems. Default: nobody. */
+  adminRoles?: readonly string[];
+}
+
+const tracked = new WeakMap<MCPServer, Usage>();
+
+/**
+ * Counts the uses of a server's prompts and skills, until it closes.
+ *
+ * @example
+ * const usage = trackUsage(server, { data: "data", adminRoles: ["platform"] });
+ * const unused = (await usage.report({ days: 30 })).rows.filter(({ count }) => count === 0);
+ */
+export function trackUsage(server: MCPServer, options: UsageOptions = {}): UsageReader {
+  refuseUnknownKeys(options, ["data", "adminRoles"]);
+  const usage = usageOf(server) ?? new Usage(server);
+  usage.configure(options);
+  if (!tracked.has(server)) server.internals.whenServing((parts) => usage.begin(parts));
+  tracked.set(server, usage);
+  return usage;
+}
+
+/** Nothing, unless the server's usage is tracked. */
+export function usageOf(server: MCPServer): Usage | undefined {
+  return tracked.get(server);
+}
+
+class Usage implements UsageReader {
+  readonly #server: MCPServer;
+  readonly #uses: Uses;
+  #admins = ruleOf({ roles: [] }) as Rule;
+  #folder: FolderParts | undefined;
+  #ledger: Ledger | undefined;
+
+  constructor(server: MCPServer) {
+    this.#server = server;
+    this.#uses = new Uses(server.internals);
+  }
+
+  /** Later options win, as the command's flags do over a module's. */
+  configure({ data, adminRoles }: UsageOptions): void {
+    if (this.#ledger) throw new Error("The options for usage cannot change once the server is serving");
+    if (adminRoles !== undefined) this.#admins = ruleOf({ roles: adminRoles }) as Rule;
+    if (data !== undefined) this.#folder = new FolderParts(join(resolve(data), "usage"));
+  }
+
+  begin({ observers }: Assembly): void {
+    const { settings, methods } = this.#server.internals;
+    const ledger = new Ledger(this.#folder, settings.cluster, settings.logger);
+    const pseudonymOf = pseudonymizer([settings.secret].flat()[0] ?? "");
+    this.#ledger = ledger;
+    this.#server.onClose(() => ledger.close());
+    methods.define(adminMethods(this.#admins, this));
+    observers.push({
+      end: (call, outcome) => {
+        const use = this.#uses.useIn(call, outcome);
+        if (use) ledger.addUse(use, call.caller && pseudonymOf(call.caller.userId));
+      },
+    });
+  }
+
+  isAdmin(caller: Caller | undefined): boolean {
+    return allows(this.#admins, caller);
+  }
+
+  async report({ days }: { days?: number } = {}): Promise<UsageReport> {
+    const { internals } = this.#server;
+    // The settings say whether there is a Redis, so they must be final.
+    if (!this.#ledger) internals.start();
+    internals.registry.requireReady();
+    return reportOn(this.#ledger as Ledger, this.#uses.subjects, checkDays(days));
+  }
+
+  status(): LibraryStatus {
+    return statusOf(this.#server);
+  }
+}

@@ -1,0 +1,54 @@
+// What counts as a use, for the usage figures and for metrics alike.
+
+import type { Call, Outcome } from "../../framework/core/call.js";
+import { endingOf } from "../../framework/core/telemetry/facts.js";
+import { hostOfClient } from "../../framework/hosts/hosts.js";
+import { skillNameIn } from "../../framework/resources/bundle-files.js";
+import type { ServerInternals } from "../../framework/server/internals.js";
+import type { Entry } from "../../framework/sources/entry.js";
+import { firstNames, OTHER } from "./counts.js";
+import { type Subject, Subjects } from "./subjects.js";
+
+const MOST_UNKNOWN_HOSTS = 20;
+const PLAIN_NAME = /^\w[\w .@/()-]{0,39}$/;
+
+export interface Use {
+  readonly subject: Subject;
+  readonly host: string;
+}
+
+export class Uses {
+  readonly #server: ServerInternals;
+  readonly #bounded = firstNames(MOST_UNKNOWN_HOSTS);
+  #subjects: Subjects | undefined;
+
+  constructor(server: ServerInternals) {
+    this.#server = server;
+  }
+
+  get subjects(): Subjects {
+    const { registry, settings } = this.#server;
+    if (this.#subjects?.revision !== registry.revision) this.#subjects = new Subjects(registry, settings.version);
+    return this.#subjects;
+  }
+
+  /** Of a call with several rounds, only the one that gives the result is a use. */
+  useIn(call: Call, outcome: Outcome): Use | undefined {
+    const subject = call.isRepeat || endingOf(call, outcome).outcome !== "ok" ? undefined : this.wantedBy(call);
+    return subject && { subject, host: this.#hostOf(call.client.info.name) };
+  }
+
+  /** What the call would be a use of. A prompt that is called as a tool has become a `prompts/get` by now. */
+  wantedBy({ method, params, entry, transport, forward }: Call): Subject | undefined {
+    if (!entry || transport.isPreview || forward?.isContinuation) return undefined;
+    if (method === "prompts/get") return this.subjects.ofPrompt(entry as Entry<"prompt">);
+    const readsSkill = method === "resources/read" && entry.published && skillNameIn(String(params.uri));
+    return readsSkill ? this.subjects.ofBundle(entry as Entry<"bundle">) : undefined;
+  }
+
+  /** A client chooses its own name, and can send any value for it. */
+  #hostOf(name: unknown): string {
+    if (typeof name !== "string" || name === "") return "unknown";
+    return hostOfClient(name)?.id ?? (PLAIN_NAME.test(name) ? this.#bounded(name) : OTHER);
+  }
+}
