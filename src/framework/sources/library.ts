@@ -7,13 +7,19 @@ import type { PromptItem } from "../definitions/prompt.js";
 import type { JsonObject } from "../protocol/types.js";
 
 export interface Library {
+  /** From its manifest. */
+  readonly name?: string;
+  /** More roles, by address or user id. They count for this library alone. */
+  readonly people?: Readonly<Record<string, readonly string[]>>;
+  /** Delivered files report their use. */
+  readonly reportsUsage?: boolean;
   /** If two claim one name, the earlier has it, and the clash is reported. */
   readonly sources: readonly Source[];
   /** From another name to the name of the prompt that it gives, prefix included. */
   readonly aliases?: Readonly<Record<string, string>>;
   /** Set for a release from git. */
   readonly commit?: string;
-  /** A manifest or a source could not be read, so what is missing may not have been withdrawn. */
+  /** An error withholds a source or a part of one, so what is missing may not have been withdrawn. */
   readonly isIncomplete?: boolean;
   /** A caller gets the first that names them, and otherwise this library, which is the channel `stable`. */
   readonly channels?: readonly Channel[];
@@ -38,6 +44,45 @@ export interface Source {
   readonly origin?: Origin;
   readonly prompts: readonly FilePrompt[];
   readonly bundles: readonly Bundle[];
+  /** Hooks and MCP settings are among them even if `allow` lacks their kind, so that their absence can be told. */
+  readonly components?: readonly Component[];
+  readonly plugins?: readonly Plugin[];
+  /** What may run by itself on people's machines. */
+  readonly allow?: readonly ("hooks" | "mcp")[];
+  /** It is offered, and not installed until a person chooses it. */
+  readonly isOptional?: boolean;
+}
+
+/** An item that a host takes as a file, and that is no prompt. */
+export interface Component extends Named {
+  readonly kind: "subagent" | "instruction" | "hooks" | "mcp";
+  /** The host that it was written for, as its place or its extension says. Default: `claude`. */
+  readonly host: string;
+  /** Its `path` is from the library's folder. For settings that stand in a plugin's manifest, it is that manifest. */
+  readonly file: BundledFile;
+  readonly description: string;
+  /** Its header, less any access rule; or the hooks by event; or the MCP servers by name. */
+  readonly settings: JsonObject;
+  /** Empty for hooks and MCP settings. */
+  readonly body: string;
+  /** The name of its plugin, among its source's. */
+  readonly plugin?: string;
+  /** Outside a plugin: the scripts and other files that it needs, by their paths from its source's folder. */
+  readonly files?: readonly BundledFile[];
+}
+
+export interface Plugin {
+  readonly name: string;
+  /** Its folder, from the library's. Plugins that a marketplace lists at its own top share one, and differ in name. */
+  readonly path: string;
+  /** The hosts whose manifests it has. */
+  readonly hosts: readonly string[];
+  /** What a marketplace says of it. */
+  readonly entry?: JsonObject;
+  /** Those over its folder, besides its source's. */
+  readonly rules?: readonly AccessRules[];
+  /** All that it has, as written, its items' files among them. Not `_partials`, nor what is excluded or broken. */
+  readonly files: readonly BundledFile[];
 }
 
 /** The outermost folder that was read, of the disk or repository that a source's files are in. History starts here. */
@@ -71,6 +116,8 @@ export interface FilePrompt extends Named {
   readonly file: PromptFile;
   /** The files that its text refers to. The bundle is among the source's too. */
   readonly bundle?: Bundle;
+  /** The name of its plugin, among its source's. */
+  readonly plugin?: string;
 }
 
 export interface PromptFile {
@@ -80,6 +127,8 @@ export interface PromptFile {
   readonly bytes: Uint8Array;
   /** `sha256:…`, of the file and all that it renders or attaches. It may be worked out on first use. */
   readonly digest: string;
+  /** What it renders or attaches. The prompt's rules include theirs. Each `path` is from the library's folder. */
+  readonly used?: readonly { readonly path: string; readonly bytes: Uint8Array; readonly isAttached: boolean }[];
   /** It renders or attaches another file. If not, `digest` is that of `bytes`. */
   readonly usesOtherFiles: boolean;
   /** Its template, if that computes with a value that is not one of a few choices, so that no marker can stand for it. */
@@ -120,6 +169,8 @@ export interface BundledFile {
   /** `sha256:…`. It may be worked out on first use. */
   readonly digest: string;
   readonly isExecutable: boolean;
+  /** Rules besides those of what holds it. Whoever fails one gets the skill or plugin without this file. */
+  readonly rules?: readonly AccessRules[];
 }
 
 /** A prompt whose name is claimed by code, by an earlier source, or by another library. */
