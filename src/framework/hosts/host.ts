@@ -8,7 +8,9 @@ export interface Host {
   /** What it sends as `clientInfo.name`. */
   readonly clientNames: readonly string[];
   readonly quirks: Quirks;
-  /** Where it reads prompt files. Absent if it reads none from the disk. */
+  /** The folders that people keep its files in. A library may be one of them, or have them. */
+  readonly layouts?: readonly HostLayout[];
+  /** Where a library's items are written for it. Absent if it reads none from the disk. */
   readonly folders?: {
     /** Under the home folder. */
     readonly user: HostFolders;
@@ -50,6 +52,20 @@ export interface Quirks {
   readonly reservedNames?: readonly string[];
   /** What a prompt's name must match, or it cannot be called, or told from others. */
   readonly callableName?: RegExp;
+}
+
+/** A host's own folder, and the folders in it that hold each kind of item. */
+export interface HostLayout {
+  /** In a project. */
+  readonly project: string;
+  /** Under the home folder. */
+  readonly homes: readonly string[];
+  readonly prompts: readonly string[];
+  readonly skills: readonly string[];
+  readonly subagents: readonly string[];
+  readonly instructions: readonly string[];
+  /** Set if the folder alone shows a project. `.claude` does not: it appears wherever the host is started. */
+  readonly isProof?: boolean;
 }
 
 /** Paths have forward slashes. */

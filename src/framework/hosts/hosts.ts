@@ -1,4 +1,4 @@
-import type { Host } from "./host.js";
+import type { Host, HostLayout } from "./host.js";
 import { claude } from "./records/claude.js";
 import { claudeDesktop } from "./records/claude-desktop.js";
 import { codex } from "./records/codex.js";
@@ -7,8 +7,15 @@ import { cursor } from "./records/cursor.js";
 import { gemini } from "./records/gemini.js";
 import { opencode } from "./records/opencode.js";
 import { vscode } from "./records/vscode.js";
+import { windsurfLayouts } from "./records/windsurf.js";
 
 export const HOSTS: readonly Host[] = [claude, claudeDesktop, vscode, cursor, codex, copilot, gemini, opencode];
+
+/** Every host's own folders, each with the id of the host that its files are written for. */
+export const HOST_LAYOUTS: readonly (HostLayout & { readonly host: string })[] = [
+  ...HOSTS.flatMap(({ id, layouts = [] }) => layouts.map((layout) => ({ ...layout, host: id }))),
+  ...windsurfLayouts.map((layout) => ({ ...layout, host: "windsurf" })),
+];
 
 const BY_CLIENT_NAME = new Map(HOSTS.flatMap((host) => host.clientNames.map((name) => [name, host] as const)));
 

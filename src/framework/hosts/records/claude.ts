@@ -18,6 +18,16 @@ export const claude: Host = {
     resourceTool: "ReadMcpResourceTool",
     callableName: /^\S+$/,
   },
+  layouts: [
+    {
+      project: ".claude",
+      homes: [".claude"],
+      prompts: ["commands"],
+      skills: ["skills"],
+      subagents: ["agents"],
+      instructions: ["rules"],
+    },
+  ],
   folders: {
     user: folders,
     project: folders,

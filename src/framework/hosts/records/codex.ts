@@ -7,6 +7,19 @@ export const codex: Host = {
   title: "Codex",
   clientNames: ["codex-mcp-client"],
   quirks: { lacksPrompts: true, longestToolResult: 11_000 },
+  layouts: [
+    { project: ".agents", homes: [".agents"], prompts: [], skills: ["skills"], subagents: [], instructions: [] },
+    // Its `rules` are about which commands may run, and are no instructions.
+    {
+      project: ".codex",
+      homes: [".codex"],
+      prompts: ["prompts"],
+      skills: ["skills"],
+      subagents: ["agents"],
+      instructions: [],
+      isProof: true,
+    },
+  ],
   folders: {
     user: folders,
     project: folders,

@@ -5,6 +5,16 @@ export const copilot: Host = {
   title: "Copilot CLI",
   clientNames: ["copilot-cli", "github-copilot-developer"],
   quirks: { lacksPrompts: true, longestToolResult: 18_000 },
+  layouts: [
+    {
+      project: ".github",
+      homes: [".copilot"],
+      prompts: ["prompts"],
+      skills: ["skills"],
+      subagents: ["agents"],
+      instructions: ["instructions"],
+    },
+  ],
   folders: {
     user: { skills: ".copilot/skills", otherSkills: [".agents/skills"] },
     project: {

@@ -11,6 +11,16 @@ export const cursor: Host = {
   title: "Cursor",
   clientNames: ["cursor-vscode"],
   quirks: {},
+  layouts: [
+    {
+      project: ".cursor",
+      homes: [".cursor"],
+      prompts: ["commands"],
+      skills: ["skills"],
+      subagents: ["agents"],
+      instructions: ["rules"],
+    },
+  ],
   folders: { user: folders, project: folders, signs: { program: "cursor", paths: [".cursor"] } },
   setting: (name, server) => ({
     where: ".cursor/mcp.json",

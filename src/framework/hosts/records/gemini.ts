@@ -24,6 +24,16 @@ export const gemini: Host = {
     longestToolResult: 38_000,
     reservedNames: COMMANDS.split(/\s+/),
   },
+  layouts: [
+    {
+      project: ".gemini",
+      homes: [".gemini"],
+      prompts: ["commands"],
+      skills: ["skills"],
+      subagents: ["agents"],
+      instructions: [],
+    },
+  ],
   folders: {
     user: folders,
     project: folders,

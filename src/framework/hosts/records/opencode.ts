@@ -11,6 +11,17 @@ export const opencode: Host = {
   title: "opencode",
   clientNames: ["opencode"],
   quirks: { typing: "placeholders", keeps: "one text", resourceTool: "read_mcp_resource", callableName: /^[ -~]+$/ },
+  layouts: [
+    {
+      project: ".opencode",
+      homes: [".config/opencode", ".opencode"],
+      prompts: ["command", "commands"],
+      skills: ["skill", "skills"],
+      subagents: ["agent", "agents"],
+      instructions: [],
+      isProof: true,
+    },
+  ],
   folders: {
     user: foldersIn(".config/opencode"),
     project: foldersIn(".opencode"),

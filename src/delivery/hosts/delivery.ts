@@ -1,0 +1,115 @@
+// What `planDelivery` and `deliver` take and give.
+
+import type { Host } from "../../framework/hosts/host.js";
+import type { JsonObject } from "../../framework/protocol/types.js";
+import type { Contents, ItemKind, SharedFile } from "../../framework/share/share.js";
+
+export type Target = MarketplaceTarget | FoldersTarget;
+
+/** A repository that the host subscribes to: its marketplace, or its one extension. */
+export interface MarketplaceTarget {
+  way: "marketplace";
+  host: Host;
+  /** The optional sources that the person has chosen. A host that can offer the others gets them all. */
+  with?: readonly string[];
+}
+
+/** The hosts' own folders, under the home folder or in a project. */
+export interface FoldersTarget {
+  way: "user" | "project";
+  hosts: readonly Host[];
+  /** The optional sources that the person has chosen. */
+  with?: readonly string[];
+  /**
+   * Where a path in a host's record really is. Paths that it gives alike are one folder. The results' folders and files
+   * are what it gives. Default: the path itself.
+   */
+  locate?(host: Host, path: string): string;
+}
+
+/** What a report calls an item, or a whole plugin. */
+export interface Label {
+  id: string;
+  kind: ItemKind | "plugin";
+  name: string;
+  source: string;
+  plugin?: string;
+}
+
+/** All that is known without reading a file. */
+export interface Plan {
+  parcels: Parcel[];
+  parts: Pending<Part[]>;
+  omissions: Omission[];
+  /** What a marketplace lists. */
+  plugins: ListedPlugin[];
+}
+
+export interface Pending<Result> {
+  /** Equal if the result is, in one version of Cuecard. */
+  fingerprint: string;
+  /** The files that `make` must be given. */
+  needs: SharedFile[];
+  make(contents: Contents): Promise<Result>;
+}
+
+/** One file or folder in a host's folder, which arrives whole or not at all: a command, a skill, a plugin. */
+export interface Parcel extends Pending<Made> {
+  folder: string;
+  /** Of the file or folder. A command's may have folders in front: `db/seed.md`. */
+  place: string;
+  label: Label;
+  /** The items in it. */
+  items: Label[];
+  /** For whose sake it is there. */
+  hosts: Host[];
+  /** The other places where something of the user's would have the same name in one of those hosts. */
+  namesakes: { folder: string; place: string }[];
+}
+
+export interface Made {
+  /** By their paths from the parcel's folder. Empty if its item cannot be written, which `omissions` then tells. */
+  files: DeliveredFile[];
+  omissions: Omission[];
+  /** It has a script, a shell directive, a hook, an MCP server, or leave to use the shell. */
+  runsCommands: boolean;
+}
+
+export interface DeliveredFile extends SharedFile {
+  bytes: Uint8Array;
+}
+
+/** A part of a file of the user's, all else in which is to stay as it is. */
+export type Part = { file: string; label: Label; hosts: Host[] } & (
+  | { format: "markdown"; text: string }
+  /** Sets one key. */
+  | { format: "json" | "toml"; path: string[]; value: JsonObject }
+  /** Adds to a list. */
+  | { format: "json"; path: string[]; append: JsonObject | string }
+);
+
+export interface Omission {
+  label: Label;
+  hosts: Host[];
+  /** As a clause: "it is defined in code". */
+  reason: string;
+  /** Set if the item arrives, and lacks only this: "its hooks". */
+  lacks?: string;
+  /** The server still gives it as a prompt. */
+  staysOnMcp?: true;
+}
+
+export interface ListedPlugin {
+  name: string;
+  source: string;
+  isOptional: boolean;
+}
+
+/** A plan, carried out. */
+export interface Delivery {
+  /** By their paths from the top of the repository, the home folder or the project. */
+  files: DeliveredFile[];
+  parts: Part[];
+  omissions: Omission[];
+  plugins: ListedPlugin[];
+}
