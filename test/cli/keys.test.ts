@@ -23,7 +23,11 @@ test("a key is printed once, kept as a hash for the owner alone, listed and remo
 
   expect(await keys("add", "ci")).toEqual({ code: 1, stdout: "", stderr: expect.stringContaining("already a key") });
   expect((await keys("remove", "ci")).code).toBe(0);
-  expect(storedIn(path).keys).toEqual([]);
+  expect(storedIn(path)).toEqual({
+    version: 1,
+    keys: [],
+    removed: [{ name: "ci", removed: expect.any(String), sha256 }],
+  });
 });
 
 test("writers at the same time lose nothing, also through a link", async () => {

@@ -66,6 +66,16 @@ test("a removed key stops at once, and its streams end with no request to prompt
   expect(await Promise.race([kept.ended, "open"])).toBe("open");
 });
 
+test("a removed key is told apart from an unknown one, also when its name is used again", async () => {
+  const { path, key, get, statusOf } = await start();
+  await removeKey(path, "ci");
+  expect(await statusOf(await addKey(path, "ci"))).toBe(200);
+  const [removed, unknown] = [await get(key), await get(`${key}0`)];
+  expect([removed.status, unknown.status]).toEqual([401, 401]);
+  expect(removed.headers["www-authenticate"]).toContain('key="removed"');
+  expect(unknown.headers["www-authenticate"]).not.toContain("removed");
+});
+
 test("a key whose roles are edited loses the old ones, in its streams too", async () => {
   const { path, key, get, listen } = await start();
   const stream = await listen(key);

@@ -1,4 +1,5 @@
 import type { Logger } from "../support/logger.js";
+import type { MaybePromise } from "../support/maybe-promise.js";
 import type { Caller } from "./caller.js";
 
 /** Tells a key from an OAuth token, so that no key is sent to an issuer, and lets a secret scanner find one. */
@@ -10,8 +11,13 @@ export interface Keys {
   open(logger: Logger): OpenKeys;
 }
 
+/** What is left of a key that is on record as removed. */
+export interface FormerHolder {
+  readonly userId: string;
+}
+
 export interface OpenKeys {
-  /** Called for every request that brings a key. */
-  callerOf(key: string): Caller | undefined;
+  /** Called for every request that brings a key. Gives nothing for one that is unknown, or has expired. */
+  findHolder(key: string): MaybePromise<Caller | FormerHolder | undefined>;
   close(): void;
 }

@@ -13,6 +13,8 @@ interface Topics {
   subscribed: { scope: string; uri: string; subscribed: boolean };
   /** The refs of a library from git have been found at `tips`. */
   fetched: { library: string; tips: string };
+  /** The id of a personal key that has been ended. */
+  keyEnded: string;
   /** Messages may have been lost: this replica, or one that had something to say, is back after an outage. */
   recovered: undefined;
 }

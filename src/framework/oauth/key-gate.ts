@@ -1,8 +1,8 @@
-import type { Caller } from "../access/caller.js";
+import { Caller } from "../access/caller.js";
 import { KEY_PREFIX, type OpenKeys } from "../access/keys.js";
 import type { JsonObject } from "../protocol/types.js";
 import type { Logger } from "../support/logger.js";
-import type { MaybePromise } from "../support/maybe-promise.js";
+import { andThen, type MaybePromise } from "../support/maybe-promise.js";
 import { sparingLogger } from "../support/sparing-logger.js";
 import type { Gate } from "../transport/http/endpoint.js";
 import { BearerScheme } from "./bearer.js";
@@ -11,11 +11,12 @@ import type { ResourceServer } from "./resource-server.js";
 /** Takes keys as bearer tokens, and leaves every other token to OAuth, if the server has that too. */
 export class KeyGate implements Gate {
   readonly resource: string | undefined;
-  readonly #keys: OpenKeys;
+  readonly #keys: readonly OpenKeys[];
   readonly #oauth: ResourceServer | undefined;
   readonly #bearer: BearerScheme;
 
-  constructor(keys: OpenKeys, oauth: ResourceServer | undefined, logger: Logger) {
+  /** `keys` may grow later. */
+  constructor(keys: readonly OpenKeys[], oauth: ResourceServer | undefined, logger: Logger) {
     this.resource = oauth?.resource;
     this.#keys = keys;
     this.#oauth = oauth;
@@ -27,10 +28,18 @@ export class KeyGate implements Gate {
   }
 
   authenticate(authorization = ""): MaybePromise<Caller> {
-    const token = this.#bearer.tokenOf(authorization);
-    if (this.#oauth && !token.startsWith(KEY_PREFIX)) return this.#oauth.authenticate(authorization);
-    const caller = this.#keys.callerOf(token);
-    if (caller) return caller;
-    throw this.#bearer.refusal("invalid_token", "The key is not known, or has been removed");
+    const isKey = this.#keys.length > 0 && this.#bearer.tokenOf(authorization).startsWith(KEY_PREFIX);
+    if (this.#oauth && !isKey) return this.#oauth.authenticate(authorization);
+    return this.#findCaller(this.#bearer.tokenOf(authorization), 0);
+  }
+
+  #findCaller(key: string, index: number): MaybePromise<Caller> {
+    const keys = this.#keys[index];
+    if (!keys) throw this.#bearer.refusal("invalid_token", "The key is not known, or has expired");
+    return andThen(keys.findHolder(key), (holder) => {
+      if (holder instanceof Caller) return holder;
+      if (holder) throw this.#bearer.removal(holder.userId);
+      return this.#findCaller(key, index + 1);
+    });
   }
 }

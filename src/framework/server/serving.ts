@@ -40,8 +40,8 @@ export class Serving {
   readonly #registry: Registry;
   readonly #closeServer: () => Promise<void>;
   readonly #transports: OpenTransport[] = [];
+  readonly #keys: OpenKeys[] = [];
   #http: MaybePromise<HttpSide> | undefined;
-  #keys: OpenKeys | undefined;
   #ignoreSignals: (() => void) | undefined;
   #hasWarned = false;
 
@@ -104,6 +104,11 @@ export class Serving {
     return (await this.#loadHttp(undefined)).endpoint.gate?.authenticate(authorization);
   }
 
+  /** Takes these too, on a server that has OAuth or keys. */
+  takeKeys(keys: OpenKeys): void {
+    this.#keys.push(keys);
+  }
+
   /** Stops accepting, ends the streams, lets the calls finish, and closes the transports. */
   async drain(): Promise<void> {
     const { notifier, subscriptions, calls } = this.parts;
@@ -122,7 +127,7 @@ export class Serving {
   }
 
   async release(): Promise<void> {
-    this.#keys?.close();
+    for (const keys of this.#keys) keys.close();
     await this.#settings.cluster?.close();
     this.#ignoreSignals?.();
   }
@@ -151,9 +156,9 @@ export class Serving {
   async #importGate(): Promise<Http.Gate | undefined> {
     const { oauth, keys, logger } = this.#settings;
     const resourceServer = oauth && new (await import("../oauth/resource-server.js")).ResourceServer(oauth, logger);
-    if (!keys) return resourceServer;
+    if (!oauth && !keys) return undefined;
     const { KeyGate } = await import("../oauth/key-gate.js");
-    this.#keys = keys.open(logger);
+    if (keys) this.#keys.unshift(keys.open(logger));
     return new KeyGate(this.#keys, resourceServer, logger);
   }
 

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Caller } from "../access/caller.js";
-import type { Keys, OpenKeys } from "../access/keys.js";
+import type { FormerHolder, Keys, OpenKeys } from "../access/keys.js";
 import { messageOf } from "../support/errors.js";
 import type { Logger } from "../support/logger.js";
-import { hashOf, type KeyRecord, readKeys } from "./key-records.js";
+import { hashOf, type KeyRecord, type KeyRecords, readKeys } from "./key-records.js";
 
 /** How soon the streams of a removed key end when no request comes. */
 const POLL_MS = 500;
@@ -32,6 +32,7 @@ class FollowedKeys implements OpenKeys {
   readonly #logger: Logger;
   readonly #poll = setInterval(() => this.#refresh(this.#problem !== undefined), POLL_MS).unref();
   #byHash = new Map<string, Known>();
+  #removedByHash = new Map<string, FormerHolder>();
   /** Changes whenever the file does. */
   #stamp: string | undefined;
   #problem: string | undefined;
@@ -41,12 +42,14 @@ class FollowedKeys implements OpenKeys {
     this.#logger = logger;
   }
 
-  callerOf(key: string): Caller | undefined {
+  findHolder(key: string): Caller | FormerHolder | undefined {
     // A look costs microseconds, and unlike a watcher it cannot be late.
     this.#refresh();
-    const known = this.#byHash.get(hashOf(key));
-    if (known) known.caller ??= callerWith(key, known);
-    return known?.caller;
+    const hash = hashOf(key);
+    const known = this.#byHash.get(hash);
+    if (!known) return this.#removedByHash.get(hash);
+    known.caller ??= callerWith(key, known);
+    return known.caller;
   }
 
   close(): void {
@@ -63,7 +66,7 @@ class FollowedKeys implements OpenKeys {
       this.#replace(readKeys(this.#path));
       this.#problem = undefined;
     } catch (error) {
-      this.#replace([]);
+      this.#replace({ keys: [], removed: [] });
       const reason = messageOf(error);
       if (reason !== this.#problem) this.#logger.error({ reason }, "No key is taken until the key file can be read");
       this.#problem = reason;
@@ -71,10 +74,11 @@ class FollowedKeys implements OpenKeys {
   }
 
   /** A key whose record has changed is revoked too, since its open streams have the old roles. */
-  #replace(records: readonly KeyRecord[]): void {
+  #replace({ keys, removed }: KeyRecords): void {
+    this.#removedByHash = new Map(removed.map(({ sha256, name }) => [sha256, { userId: name }]));
     const before = this.#byHash;
     this.#byHash = new Map();
-    for (const record of records) {
+    for (const record of keys) {
       const known = before.get(record.sha256);
       const isSame = known && JSON.stringify(known.record) === JSON.stringify(record);
       this.#byHash.set(record.sha256, isSame ? known : { record, revoke: new AbortController() });

@@ -25,20 +25,38 @@ export interface KeyRecord {
   readonly sha256: string;
 }
 
+export interface RemovedKeyRecord {
+  readonly name: string;
+  /** In ISO 8601. */
+  readonly removed: string;
+  readonly sha256: string;
+}
+
+/** The removed keys are a list apart, so that a server that knows nothing of them cannot take one for a good key. */
+export interface KeyRecords {
+  readonly keys: readonly KeyRecord[];
+  readonly removed: readonly RemovedKeyRecord[];
+}
+
 export function hashOf(key: string): string {
   return createHash("sha256").update(key).digest("hex");
 }
 
 /** Throws for a file that is missing or damaged. */
-export function readKeys(path: string): KeyRecord[] {
+export function readKeys(path: string): KeyRecords {
   const stored = readStored(path, FORMAT_VERSION);
   if (!stored) throw new Error(`There is no key file '${path}'. 'cuecard keys add' makes one.`);
-  const { keys } = stored;
+  const { keys, removed = [] } = stored;
   if (!Array.isArray(keys) || !keys.every(isRecord)) throw new DamagedFile(path);
+  if (!Array.isArray(removed) || !removed.every(isRemovedRecord)) throw new DamagedFile(path);
   // A repeated record would outlive its removal, or give a key two sets of roles.
   const distinct = new Set(keys.flatMap(({ name, sha256 }) => [`name:${name}`, sha256]));
   if (distinct.size < keys.length * 2) throw new DamagedFile(path);
-  return keys;
+  return { keys, removed };
+}
+
+function isRemovedRecord(value: unknown): value is RemovedKeyRecord {
+  return isObject(value) && isStringList([value.name, value.removed, value.sha256]);
 }
 
 function isRecord(value: unknown): value is KeyRecord {
@@ -72,30 +90,39 @@ export async function addKey(
   const key = KEY_PREFIX + randomBytes(32).toString("hex");
   const record = { name, roles, permissions, created: new Date().toISOString(), sha256: hashOf(key) };
   await change(path, (file) => {
-    const keys = existsSync(file) ? readKeys(file) : [];
+    const { keys, removed } = existsSync(file) ? readKeys(file) : { keys: [], removed: [] };
     if (keys.some((each) => each.name === name)) {
       throw new Error(`There is already a key named '${name}'. Remove it first, or choose another name.`);
     }
-    return [...keys, record];
+    return { keys: [...keys, record], removed };
   });
   return key;
 }
 
-/** @example await removeKey("keys.json", "ci"); */
+/**
+ * The key stays on record as removed, so that its holder's hosts are given an empty library.
+ *
+ * @example await removeKey("keys.json", "ci");
+ */
 export function removeKey(path: string, name: string): Promise<void> {
   return change(path, (file) => {
-    const keys = readKeys(file);
-    const names = keys.map((each) => each.name);
-    if (names.includes(name)) return keys.filter((each) => each.name !== name);
-    throw new Error(`There is no key named '${name}'.${didYouMean(name, names)}`);
+    const { keys, removed } = readKeys(file);
+    const found = keys.find((each) => each.name === name);
+    if (!found) {
+      const names = keys.map((each) => each.name);
+      throw new Error(`There is no key named '${name}'.${didYouMean(name, names)}`);
+    }
+    const record = { name, removed: new Date().toISOString(), sha256: found.sha256 };
+    return { keys: keys.filter((each) => each !== found), removed: [...removed, record] };
   });
 }
 
-async function change(path: string, keysAfter: (file: string) => KeyRecord[]): Promise<void> {
+async function change(path: string, recordsAfter: (file: string) => KeyRecords): Promise<void> {
   // To replace a link would leave its target, which a server may be reading, with the old keys.
   const file = existsSync(path) ? realpathSync(path) : path;
   await withLock(file, async () => {
-    const stored = { version: FORMAT_VERSION, keys: keysAfter(file) };
+    const { keys, removed } = recordsAfter(file);
+    const stored = { version: FORMAT_VERSION, keys, removed: removed.length > 0 ? removed : undefined };
     writeStored(file, stored, OWNER_ONLY);
   });
 }

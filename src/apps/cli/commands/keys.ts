@@ -15,7 +15,12 @@ export async function add(name: string, { keys: path, roles, permissions }: Keys
 }
 
 export async function list({ keys: path, json }: KeysFlags): Promise<void> {
-  const keys = readKeys(path).map(({ name, roles, permissions, created }) => ({ name, roles, permissions, created }));
+  const keys = readKeys(path).keys.map(({ name, roles, permissions, created }) => ({
+    name,
+    roles,
+    permissions,
+    created,
+  }));
   if (json) return printJson(keys);
   if (keys.length === 0) return note(`${path} has no keys.`);
   const rows = keys.map((key) => [key.name, key.created.slice(0, 10), key.roles.join(","), key.permissions.join(",")]);
