@@ -1,6 +1,7 @@
 import { request } from "node:http";
 import type { project } from "../cli/run.js";
 import { listenOnLoopback } from "../support/authorization.js";
+import { openPage, type PageOptions } from "../support/browser.js";
 
 export const SECRET = { CUECARD_SECRET: "a long random value, the same for every replica" };
 
@@ -59,4 +60,22 @@ export function cookiesOf(response: Response) {
 
 export async function withKey(url: string, key: string) {
   return visitorAt(url, cookiesOf(await visitorAt(url).post("sign-in", { key })));
+}
+
+/** Adds a key to keys.json for each name, with its roles. */
+export async function addKeys(space: ReturnType<typeof project>, roles: Record<string, string>) {
+  const keys: Record<string, string> = {};
+  for (const name in roles) {
+    keys[name] = (await space.run(["keys", "add", name, "--roles", roles[name], "--keys", "keys.json"])).stdout.trim();
+  }
+  return keys;
+}
+
+/** Opens a page of the catalogue in a browser, and signs in. */
+export async function openWithKey(address: string, key: string, options?: PageOptions) {
+  const opened = await openPage(address, options);
+  await opened.page.getByLabel("Key").fill(key);
+  await opened.button("Sign in with a key").click();
+  await opened.button(/^Signed in as/).waitFor();
+  return opened;
 }

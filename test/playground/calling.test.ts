@@ -14,6 +14,10 @@ server.prompt({ name: "deploy", args: [{ name: "service" }] }, async (_, ctx) =>
   const why = await ctx.elicit("why", { message: "Why?", schema: z.object({ reason: z.string() }) });
   return "Deploy " + JSON.stringify({ ...where.content, ...why.content });
 });
+server.tool({ name: "admit" }, async (_, ctx) => {
+  const schema = z.object({ age: z.number().min(18), code: z.string().regex(/^\\d+$/, "Digits only") });
+  return JSON.stringify((await ctx.elicit("who", { message: "Who?", schema })).content);
+});
 server.prompt({ name: "summary" }, async (_, ctx) => {
   const messages = [{ role: "user", content: { type: "text", text: "Sum it up" } }];
   const [reply, roots] = await Promise.all([ctx.sample("short", { messages, maxTokens: 9 }), ctx.listRoots()]);
@@ -113,6 +117,28 @@ inBrowser("questions", () => {
     expect(await field("region").inputValue()).toBe("eu");
     await button("Decline").click();
     await expectTexts(messages).toEqual(["Stopped: decline"]);
+  });
+
+  test.for(["Text", "JSON", "Source"])("in %s, an answer that is refused is put right at its field", async (view) => {
+    const { page, field, button, messages, tab } = await open("?tool=admit");
+    await tab(view);
+    await button("Run").click();
+    await field("age").fill("5");
+    await field("code").fill("x");
+    await button("Accept").click();
+    await expectTexts(page.locator(".field-error")).toEqual([expect.stringContaining("18"), "Digits only"]);
+    await field("age").fill("20");
+    await expectTexts(page.locator(".field-error")).toEqual(["Digits only"]);
+    await field("code").fill("7");
+    await button("Accept").click();
+    await tab("Text");
+    await expectTexts(messages).toEqual(['{"age":20,"code":"7"}']);
+
+    await tab("JSON");
+    await button(/^View as/).click();
+    await page.getByLabel("User id").fill("other");
+    await page.getByText("from before your last change").waitFor();
+    await page.locator(".outdated .json").first().waitFor();
   });
 
   test("a person answers for the model and for the host's roots", async () => {

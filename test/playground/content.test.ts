@@ -55,6 +55,23 @@ inBrowser("content", () => {
     await fc.assert(isExact, { seed: 1, numRuns: 12, endOnFailure: true });
   });
 
+  test("Markdown shows every word", async () => {
+    const { page, field, tab } = await open("echo");
+    await tab("Markdown");
+    const lines = ["| W | W |", "|---|---|", "-| W | W |", "+| W | W | W |", "", "[same]: W", "```W", "W", "- W"];
+    lines.push('[W](https://example.com "W")', "# W", "<!-- W -->", "> W");
+    const texts = fc.sample(fc.array(fc.constantFrom(...lines), { minLength: 4 }), { seed: 1, numRuns: 15 });
+    let count = 0;
+    for (const shape of [lines, ["[same]: W", "[same]: W"], ...texts]) {
+      const text = `W\n\n${shape.join("\n")}`.replaceAll("W", () => `w${++count}x`);
+      await field("b").fill(text);
+      const words = async () => (await page.locator(".markdown").textContent()).match(/w\d+x/g);
+      await expect.poll(words).toEqual(text.match(/w\d+x/g));
+    }
+    await field("b").fill("\n\n| a | b |\n|---|---|\n| c\\|d | e |");
+    await expectTexts(page.locator(".markdown td")).toEqual(["c|d", "e"]);
+  });
+
   test("invisible characters are pointed out, and kept", async () => {
     const { page, messages } = await open("hidden");
     await expectTexts(messages).toEqual(["pay\u202e\u200bme"]);

@@ -41,7 +41,7 @@ export async function openPlayground(starting, query = "", options: PageOptions 
 
 /** A module whose server registers what `body` says. */
 export function serverModule(body: string, options = "") {
-  return `import { MCPServer, assistant, audio, completable, image, resource, resourceLink, user } from "cuecard";
+  return `import { MCPError, MCPServer, assistant, audio, completable, image, resource, resourceLink, user } from "cuecard";
 import { z } from "zod";
 const server = new MCPServer({ name: "team", version: "1.0.0", ${options} });
 ${body}

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { expectTexts, inBrowser } from "../support/browser.js";
-import { openPlayground, playground, serverModule, sharedDev } from "./dev.js";
+import { openPlayground, playground, serverModule, sharedDev, startDev } from "./dev.js";
 
 const library = {
   "prompts/deploy.md": "---\ndescription: Ship a release\n---\nDeploy it.\n",
@@ -92,6 +92,27 @@ inBrowser("picking", () => {
     expect(await page.locator("html").evaluate((it) => [it.scrollWidth, it.scrollHeight])).toEqual([360, 700]);
     await button("Back to the list").click();
     await page.getByRole("navigation").waitFor();
+  });
+
+  test("in a narrow window the keys move through the list, open a prompt, and come back", async () => {
+    const files = { "prompts/a.md": "A", "prompts/b.md": "B $ARGUMENTS", "prompts/c.md": "C" };
+    const viewport = { width: 600, height: 700 };
+    const { page, rows, messages } = await openPlayground(startDev(files), "", { viewport });
+    await expectTexts(rows).toEqual(["a", "b", "c"]);
+    const press = async (...keys: string[]) => {
+      for (const key of keys) await page.keyboard.press(key);
+    };
+    await press("ArrowDown", "ArrowDown");
+    await expectTexts(page.locator("#items [aria-selected=true] b")).toEqual(["b"]);
+    await press("Enter");
+    await messages.waitFor();
+    await page.locator("main:focus").waitFor();
+    await press("Enter", "x");
+    await expectTexts(messages).toEqual(["B x"]);
+    await press("Control+k");
+    await page.locator("[type=search]:focus").waitFor();
+    await press("ArrowDown", "Enter");
+    await expectTexts(messages).toEqual(["C"]);
   });
 
   test("the theme follows the system until it is switched", async () => {

@@ -41,6 +41,40 @@ inBrowser("problems", () => {
     await page.locator("dialog .problems button").click();
     await expectTexts(page.locator(".source .marked code")).toEqual(["{{ nmae }}"]);
     await expect.poll(async () => (await page.locator(".marked").boundingBox()).y).toBeLessThan(700);
+
+    await page.locator(".result-body").evaluate((pane) => pane.scrollTo(0, 0));
+    await button("1 problem").click();
+    await page.locator("dialog .problems button").click();
+    await expect.poll(async () => (await page.locator(".marked").boundingBox()).y).toBeLessThan(700);
+  });
+
+  test("a library that serves nothing says why, and offers no first prompt", async () => {
+    const { page, write, rows } = await playground({ "prompts/explain.md": "---\narguments: [\n---\nMine" });
+    const places = page.locator("main .problems .place");
+    await expectTexts(places).toEqual([expect.stringContaining("explain.md")]);
+    write("prompts/explain.md", "Mine");
+    await expectTexts(rows).toEqual(["explain"]);
+    write("prompts/cuecard.yaml", "sources: [");
+    await expectTexts(places).toContainEqual(expect.stringContaining("cuecard.yaml"));
+    expect(await page.locator(".starter").count()).toBe(0);
+  });
+
+  test("list middleware that throws shows its error and line", async () => {
+    const throwing = saying("Hi", 'server.use("prompts/list", () => { throw new Error("No database"); });');
+    const { page } = await playground({ "server.js": throwing }, "server.js");
+    await expectTexts(page.locator(".banner .cause .failure > :is(.place, pre)")).toEqual([
+      "server.js:4",
+      "No database",
+    ]);
+  });
+
+  test("a builder's prompt with too few arguments is an error here, in check and in serve", async () => {
+    const short = serverModule('server.mapPrompt("pair", (a, b) => a + b).withArgs(["a"]);');
+    const { page, run } = await playground({ "server.js": short }, "server.js");
+    const message = expect.stringContaining("its handler takes 2 parameters");
+    await expectTexts(page.locator(".banner .failure > :is(.place, pre)")).toEqual(["server.js:4", message]);
+    expect(await run(["check", "server.js"])).toMatchObject({ code: 1, stdout: message });
+    expect(await run(["serve", "server.js"])).toMatchObject({ code: 1, stderr: message });
   });
 
   test("a failed load shows whole, with its causes, and dev stays whatever the module does", async () => {

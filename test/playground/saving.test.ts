@@ -94,6 +94,16 @@ inBrowser("saving", () => {
     await expectTexts(messages).toEqual([expect.stringMatching(/^Howdy, Ada/)]);
   });
 
+  test("the values also follow a file that is renamed while another is open", async () => {
+    const files = { "prompts/greet.md": greeting("Hello"), "prompts/other.md": "Other" };
+    const { cwd, field, messages, pick } = await playground(files, "prompts", "?prompt=greet");
+    await field("name").fill("Ada");
+    await pick("other");
+    renameSync(join(cwd, "prompts/greet.md"), join(cwd, "prompts/welcome.md"));
+    await pick("welcome");
+    await expectTexts(messages).toEqual(["Hello, Ada"]);
+  });
+
   test("the prompt files that a module loads are followed too", async () => {
     const code = serverModule('import { loadPrompts } from "cuecard/files";\nawait loadPrompts(server, "prompts");');
     const { write, messages, rows } = await playground(

@@ -33,7 +33,11 @@ server.prompt({ name: "count", args: [{ name: "word" }] }, ({ word = "" }) => ++
 server.prompt({ name: "mail", schema: z.object({ to: z.email() }) }, ({ to }) => "Dear " + to);
 server.prompt({ name: "crash" }, () => { throw new Error("the password is hunter2"); });
 server.prompt({ name: "frameless" }, () => 42);
-server.prompt({ name: "picky", args: [{ name: "id", required: true }] }, ({ id }) => "Ticket " + BigInt(id));
+server.prompt({ name: "buggy", args: [{ name: "id", required: true }] }, ({ id }) => "Ticket " + id.lenght.max);
+server.prompt({ name: "picky", args: [{ name: "id", required: true }] }, ({ id }) => {
+  if (isNaN(id)) throw new MCPError("No such ticket");
+  return "Ticket " + id;
+});
 `),
 };
 const dev = sharedDev(files, "server.js");
@@ -136,6 +140,37 @@ inBrowser("typing", () => {
     expect(await page.getByRole("alert").count()).toBe(0);
     await field("id").fill("7");
     await expectTexts(messages).toEqual(["Ticket 7"]);
+  });
+
+  test("what a handler throws shows with its line, even while a stand-in is sent", async () => {
+    const { page } = await open("buggy");
+    await page.getByText("Cannot read properties of undefined").first().waitFor();
+    await page.locator(".failure .place").click();
+    await expectTexts(page.locator(".source .marked code")).toEqual([expect.stringContaining("lenght")]);
+  });
+
+  test("Copy asks for a required field that is empty", async () => {
+    const { page, button, messages, clipboard } = await open("review");
+    await expectTexts(messages).toEqual([`‹diff›\n${defaults}`]);
+    await page.evaluate(() => navigator.clipboard.writeText("earlier"));
+    for (const copy of ["Copy all text", "Copy this message"]) await button(copy).click();
+    await expectTexts(page.locator("[data-field=diff] .field-error")).toEqual(["Fill this in, and then copy."]);
+    expect(await clipboard()).toBe("earlier");
+    await page.keyboard.type("typed");
+    await expectTexts(messages).toEqual([`typed\n${defaults}`]);
+    await button("Copy all text").click();
+    await expect.poll(clipboard).toBe(`typed\n${defaults}`);
+  });
+
+  test("a file's list of choices has checkboxes, and gives a list", async () => {
+    const header = "arguments:\n  sizes: { type: array, enum: [s, m, 42], default: [42] }";
+    const files = { "prompts/a.md": `---\n${header}\n---\n{{ sizes | join: "+" }}` };
+    const { page, messages, run } = await playground(files, "prompts", "?prompt=a");
+    await expectTexts(messages).toEqual(["42"]);
+    await page.getByRole("checkbox", { name: "m", exact: true }).check();
+    await expectTexts(messages).toEqual(["m+42"]);
+    expect((await run(["get", "prompts", "a", "sizes=s, m"])).stdout).toBe("s+m");
+    expect((await run(["get", "prompts", "a", "sizes=s, xl"])).code).toBe(1);
   });
 
   test("the team example's first prompt works as it opens", async () => {

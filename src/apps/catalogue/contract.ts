@@ -9,7 +9,7 @@ export interface Visit {
   title: string;
   /** With neither, everybody is an unknown caller. */
   signIn: { issuer: boolean; key: boolean };
-  visitor?: { name: string; roles: string[]; isAdmin: boolean };
+  visitor?: { id: string; name: string; roles: string[]; isAdmin: boolean };
   /** Set if they had signed in at the issuer, and only their token has run out. */
   hasExpired?: boolean;
 }

@@ -12,6 +12,7 @@ import { parseJson } from "../../framework/protocol/json.js";
 import type { LooseObject } from "../../framework/protocol/types.js";
 import type { ServerInternals } from "../../framework/server/internals.js";
 import { sparingLogger } from "../../framework/support/sparing-logger.js";
+import type { LibraryProblem } from "../../operations/usage/types.js";
 import type { Visit } from "./contract.js";
 import { HistoryThread } from "./history/thread.js";
 import { IssuerClient, type IssuerOptions } from "./issuer-client.js";
@@ -27,6 +28,8 @@ interface CatalogueOptions {
   client?: IssuerOptions["client"];
   /** Only says who is offered the admins' pages. The methods behind them check for themselves. */
   isAdmin(caller: Caller): boolean;
+  /** The warnings of `cuecard check` that loading a library does not find. */
+  advice(): Promise<LibraryProblem[]>;
 }
 
 const MOST_BODY_BYTES = 2 ** 20;
@@ -70,12 +73,13 @@ export async function catalogueRoutes(server: ServerInternals, options: Catalogu
     const { caller, name: shownName, isFromIssuer } = await sessions.of(c);
     if (!caller) return c.json({ title, signIn, hasExpired: isFromIssuer } satisfies Visit);
     const { name: claimed, username, email, userId, roles } = caller.auth.user;
-    const visitor = { name: shownName ?? claimed ?? username ?? email ?? userId, roles, isAdmin: isAdmin(caller) };
+    const shown = shownName ?? claimed ?? username ?? email ?? userId;
+    const visitor = { id: userId, name: shown, roles, isAdmin: isAdmin(caller) };
     return c.json({ title, signIn, visitor } satisfies Visit);
   });
   api.use("/contents", compress());
   const thread = new HistoryThread(join(dist, "history-worker.js"));
-  for (const [route, read] of Object.entries(readsOf(server.settings, thread))) {
+  for (const [route, read] of Object.entries(readsOf(server.settings, thread, options.advice))) {
     api.get(`/${route}`, async (c) => {
       const found = await read(await visitorOf(c), c.req.query());
       return found ? c.json(found) : c.text("There is no such thing for you.", 404);

@@ -1,5 +1,5 @@
 import type { ServerSettings } from "../../framework/server/options.js";
-import { STATUS_METHOD, USAGE_METHOD } from "../../operations/usage/types.js";
+import { type LibraryProblem, type LibraryStatus, STATUS_METHOD, USAGE_METHOD } from "../../operations/usage/types.js";
 import { detailFor, fileFor, readableBy } from "./card.js";
 import { contentsFor } from "./contents.js";
 import type { Contents } from "./contract.js";
@@ -15,6 +15,7 @@ type Read = (visitor: Visitor, query: Partial<Record<string, string>>) => Promis
 export function readsOf(
   { name: serverName, description, oauth }: ServerSettings,
   thread: HistoryThread,
+  advice: () => Promise<LibraryProblem[]>,
 ): Record<string, Read> {
   return {
     contents: async (visitor): Promise<Contents> => ({ description, ...(await contentsFor(visitor)) }),
@@ -27,6 +28,15 @@ export function readsOf(
     // Without OAuth, only the browser knows the server's public address.
     hosts: (visitor, { url = "", name = "" }) => hostGuides(oauth?.resource ?? url, serverName, visitor, name),
     usage: (visitor, { days }) => visitor.request(USAGE_METHOD, { days: days && Number(days) }),
-    status: (visitor) => visitor.request(STATUS_METHOD),
+    status: async (visitor) => withAdvice((await visitor.request(STATUS_METHOD)) as LibraryStatus, await advice()),
   };
+}
+
+function withAdvice(status: LibraryStatus, advice: LibraryProblem[]): LibraryStatus {
+  const known = new Set(status.problems.map(placeAndMessage));
+  return { ...status, problems: [...status.problems, ...advice.filter((each) => !known.has(placeAndMessage(each)))] };
+}
+
+function placeAndMessage({ file, line, message }: LibraryProblem): string {
+  return `${file}:${line} ${message}`;
 }

@@ -1,10 +1,13 @@
-import { dirname } from "node:path";
+import { dirname, relative } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import type { Caller } from "../../framework/access/caller.js";
+import { ensured } from "../../framework/support/maps.js";
 import type { OtherPaths } from "../../framework/transport/http/listening.js";
 import type { MCPServer } from "../../index.js";
+import { type LoadReport, librariesOf, type Problem } from "../../library/index.js";
 import { usageOf } from "../../operations/usage/usage.js";
 import { catalogueRoutes } from "../catalogue/index.js";
+import { checkApart } from "./check-apart.js";
 import type { ServeFlags } from "./flags/serve.js";
 import { installation } from "./installation.js";
 import { complain } from "./terminal/output.js";
@@ -22,7 +25,26 @@ export async function cataloguePages(server: MCPServer, flags: ServeFlags): Prom
   const { catalogueClientId: id } = flags;
   const client = id ? { id, secret: process.env.CUECARD_CATALOGUE_CLIENT_SECRET || undefined } : undefined;
   const isAdmin = (caller: Caller): boolean => usageOf(server)?.isAdmin(caller) ?? false;
-  const routes = await catalogueRoutes(internals, { dist: dirname(installation.script), client, isAdmin });
+  const advice = (): Promise<Problem[]> => adviceOnFolders(server);
+  const routes = await catalogueRoutes(internals, { dist: dirname(installation.script), client, isAdmin, advice });
   // A module's own code must see Node's own Request and Response.
   return { fetch: routes.fetch, listener: getRequestListener(routes.fetch, { overrideGlobalObjects: false }) };
+}
+
+const checks = new WeakMap<LoadReport, Promise<Problem[] | undefined>>();
+
+/** A release has been checked whole. A folder has only been loaded, so each reading of it is checked when an admin asks. */
+async function adviceOnFolders(server: MCPServer): Promise<Problem[]> {
+  const advice: Problem[] = [];
+  for (const { folder, report } of librariesOf(server)) {
+    if (report.release) continue;
+    const found = await ensured(checks, report, () => checkApart(folder));
+    if (!found) {
+      checks.delete(report);
+      throw new Error(`'cuecard check' could not read ${folder}`);
+    }
+    const warnings = found.filter(({ severity }) => severity === "warning");
+    for (const warning of warnings) advice.push({ ...warning, file: relative(folder, warning.file) || "." });
+  }
+  return advice;
 }

@@ -35,7 +35,9 @@ interface ValueTypes {
 }
 
 type ValueOf<Arg> = Arg extends { enum: readonly (infer Member)[] }
-  ? Member
+  ? Arg extends { type: "array" }
+    ? Member[]
+    : Member
   : Arg extends { type: infer Name extends keyof ValueTypes }
     ? ValueTypes[Name]
     : string;

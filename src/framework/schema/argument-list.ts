@@ -22,7 +22,7 @@ export interface ArgumentSpec<Complete = AnySuggestions> {
   name: string;
   /** Default: `"string"`. */
   type?: keyof typeof TYPES;
-  /** The only values allowed. They complete by themselves. */
+  /** The only values allowed, or for an array its only items. They complete by themselves. */
   enum?: readonly (string | number | boolean)[];
   title?: string;
   description?: string;
@@ -70,13 +70,22 @@ function propertyOf(arg: ArgumentSpec): JsonSchema {
   }
   const expected = arg.default !== undefined && unmet(arg, arg.default);
   if (expected) throw new TypeError(`the default of '${arg.name}' must be ${expected}`);
-  const type = arg.type ?? typeof (arg.enum?.[0] ?? "");
-  return { type, enum: arg.enum, title: arg.title, description: arg.description, default: arg.default };
+  const described = { title: arg.title, description: arg.description, default: arg.default };
+  const memberType = typeof (arg.enum?.[0] ?? "");
+  if (arg.type === "array" && arg.enum) {
+    return { type: "array", items: { type: memberType, enum: arg.enum }, ...described };
+  }
+  return { type: arg.type ?? memberType, enum: arg.enum, ...described };
 }
 
 /** What the argument expects, if the value is not that. */
 function unmet(arg: ArgumentSpec, value: unknown): string | undefined {
-  if (arg.enum) return arg.enum.includes(value as string) ? undefined : `one of: ${arg.enum.join(", ")}`;
+  const choices = arg.enum;
+  const isChoice = (each: unknown): boolean | undefined => choices?.includes(each as string);
+  if (choices && arg.type === "array") {
+    return Array.isArray(value) && value.every(isChoice) ? undefined : `a list of: ${choices.join(", ")}`;
+  }
+  if (choices) return isChoice(value) ? undefined : `one of: ${choices.join(", ")}`;
   const { accepts, expected } = TYPES[arg.type ?? "string"];
   return accepts(value) ? undefined : expected;
 }

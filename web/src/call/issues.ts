@@ -1,10 +1,10 @@
 import { OwnMetaKey } from "../../../src/framework/protocol/versions.js";
 import type { ArgumentIssue } from "../../../src/framework/schema/faults.js";
-import type { Run } from "./runner.js";
+import type { CallResult, Reply } from "../mcp/types.js";
 
 /** Why the server refused each argument, by its name. A tool says so in its result, so that a model can mend them. */
-export function issuesByField(run: Run | undefined): Map<string, string> {
-  const issues = run?.error?.data?.issues ?? run?.result?._meta?.[OwnMetaKey.issues];
+export function issuesByField(reply: Reply<CallResult> | undefined): Map<string, string> {
+  const issues = reply?.error?.data?.issues ?? reply?.result?._meta?.[OwnMetaKey.issues];
   const byField = new Map<string, string>();
   // A handler's own error may use the key for something else.
   for (const { argument, path, message } of Array.isArray(issues) ? (issues.map(Object) as ArgumentIssue[]) : []) {

@@ -4,6 +4,7 @@ import { MetaKey } from "../../../src/framework/protocol/versions.js";
 import { type Call, type Exchange, send } from "../mcp/client.js";
 import type { CallResult, InputRequest, Notification, RpcError } from "../mcp/types.js";
 import type { Highlight } from "../result/highlight.js";
+import { issuesByField } from "./issues.js";
 
 const MOST_ROUNDS = 50;
 const MOST_NOTIFICATIONS = 200;
@@ -23,6 +24,8 @@ export interface Run extends Attempt {
   error?: RpcError;
   /** Those still to be answered, in this round. */
   questions: [key: string, request: InputRequest][];
+  /** Why the server refused the last answers, by field. */
+  refusals?: ReadonlyMap<string, string>;
   /** Why it was given up: the user stopped it, or changed what its open question was about. */
   interruption?: "stopped" | "outdated";
 }
@@ -67,7 +70,7 @@ export class Runner {
     try {
       await this.#rounds(run, controller.signal);
     } catch (error) {
-      if (!controller.signal.aborted) this.#show({ ...run, error: { code: 0, message: (error as Error).message } });
+      if (!controller.signal.aborted) this.#show({ ...run, error: { code: 0, message: failureText(error) } });
     }
   }
 
@@ -93,6 +96,8 @@ export class Runner {
     };
     const given = new Set<string>();
     let retry = {};
+    let requests: Run["questions"] = [];
+    let requestState: string | undefined;
     while (run.exchanges.length < MOST_ROUNDS) {
       this.busy.value = true;
       const started = performance.now();
@@ -104,17 +109,22 @@ export class Runner {
       run.exchanges = [...run.exchanges, exchange];
 
       const { result, error } = exchange.reply;
-      if (result?.resultType !== "input_required") {
+      run.refusals = issuesByField(exchange.reply);
+      const refused = questionsWithFields(requests, [...run.refusals.keys()]);
+      if (refused.length > 0) this.#keepAnswers((key) => !refused.includes(key));
+      else if (result?.resultType === "input_required") {
+        requests = Object.entries(result.inputRequests ?? {});
+        requestState = result.requestState;
+        // A question that comes back was not answered to the server's liking.
+        this.#keepAnswers((key) => !given.has(key) || !requests.some(([asked]) => asked === key));
+      } else {
         this.#keepAnswers((key) => given.has(key));
         return this.#show({ ...run, result, error });
       }
-      const requests = Object.entries(result.inputRequests ?? {});
-      // A question that comes back was not answered to the server's liking.
-      this.#keepAnswers((key) => !given.has(key) || !requests.some(([asked]) => asked === key));
       await this.#ask(run, requests);
       for (const [key] of requests) given.add(key);
       const inputResponses = Object.fromEntries(requests.map(([key]) => [key, this.answers.value.get(key)?.response]));
-      retry = { inputResponses, requestState: result.requestState };
+      retry = { inputResponses, requestState };
     }
     throw new Error(`The server still wants input after ${MOST_ROUNDS} rounds.`);
   }
@@ -145,4 +155,18 @@ export class Runner {
       this.busy.value = false;
     });
   }
+}
+
+/** The keys of the questions whose forms have one of these fields. */
+function questionsWithFields(questions: Run["questions"], names: string[]): string[] {
+  const hasField = (request: InputRequest): boolean => {
+    const fields = request.method === "elicitation/create" && request.params.requestedSchema?.properties;
+    return names.some((name) => Object.hasOwn(fields || {}, name));
+  };
+  return questions.filter(([, request]) => hasField(request)).map(([key]) => key);
+}
+
+/** A TypeError is a lost connection, which each browser words in its own way. */
+function failureText(error: unknown): string {
+  return error instanceof TypeError ? "The server cannot be reached." : (error as Error).message;
 }

@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { ErrorCode } from "../../../src/framework/protocol/errors.js";
 import type { JsonSchema } from "../../../src/framework/schema/json-schema.js";
 import { type Field, textArguments, typeErrors, unfilled, type Values } from "../form/fields.js";
 import { type Highlight, hueOf } from "../result/highlight.js";
@@ -11,6 +12,7 @@ import { standInFor, useSuggestedValues } from "./stand-ins.js";
 
 // Joins the keys of one burst into one call.
 const TYPING_PAUSE_MS = 25;
+const RETRY_MS = 1000;
 
 interface SessionOptions {
   endpoint: string;
@@ -37,6 +39,8 @@ export interface Session extends SessionOptions {
   stale: boolean;
   run: () => void;
   dropStandIns: () => void;
+  /** Set while a stand-in is in the result, which is then no text to copy. It asks for the values instead. */
+  askForValues?: () => void;
 }
 
 /** A run that was asked for goes on while its item is closed, and is still there when it is opened again. */
@@ -79,11 +83,26 @@ export function useSession(options: SessionOptions): Session {
     if (stale && last.questions.length > 0) runner.stop("outdated");
   }, [stale, last]);
 
+  useEffect(() => {
+    if (manual || last?.error?.code !== ErrorCode.RateLimited) return;
+    const timer = setTimeout(() => runner.start(attempt, "reuse"), last.error.data?.retryAfterMs ?? RETRY_MS);
+    return () => clearTimeout(timer);
+  }, [last, identity, manual]);
+
   const errors = new Map([...issuesByField(last), ...mistyped]);
-  // A failure that a stand-in may have caused is not the prompt's fault, nor the user's.
-  const isSuspect = (name: string): boolean => errors.has(name) || (errors.size === 0 && Boolean(last?.error?.code));
+  // A refusal that a stand-in may have caused is not the prompt's fault, nor the user's.
+  const isRefused = last?.error?.code === ErrorCode.InvalidParams;
+  const isSuspect = (name: string): boolean => errors.has(name) || (errors.size === 0 && isRefused);
   const suspects = fields.filter(({ name }) => standIns.has(name) && isSuspect(name));
   for (const { name } of suspects) errors.delete(name);
+
+  const [asksForValues, setAsksForValues] = useState(false);
+  for (const name of asksForValues ? standIns.keys() : []) errors.set(name, "Fill this in, and then copy.");
+  function askForValues(): void {
+    setAsksForValues(true);
+    const [first = ""] = standIns.keys();
+    document.querySelector<HTMLElement>(`[data-field="${CSS.escape(first)}"] :is(.input, input)`)?.focus();
+  }
 
   function run(): void {
     if (!isReady || (manual && runner.isUnderWay)) return;
@@ -95,7 +114,8 @@ export function useSession(options: SessionOptions): Session {
   }
   const dropStandIns = (): void => setStandingIn(false);
   const wanted = [...blocking, ...suspects];
-  return { ...options, fields, values, standIns, errors, runner, wanted, stale, run, dropStandIns };
+  const session = { ...options, fields, values, standIns, errors, runner, wanted, stale, run, dropStandIns };
+  return standIns.size > 0 ? { ...session, askForValues } : session;
 }
 
 function highlightsOf(fields: Field[], values: Values): Highlight[] {

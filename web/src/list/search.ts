@@ -18,8 +18,8 @@ export function entryFor<Found>(found: Found, listing: Listing, more = ""): Entr
 
 /** Those that hold every word: by how closely their names match, and then the rest. */
 export function search<Found>(entries: Entry<Found>[], query: string): Found[] {
-  // Prompts are slash commands, so people type the slash.
-  const phrase = fold(query).trim().replace(/^\//, "");
+  // People type a prompt as /review, and a tag as #support.
+  const phrase = fold(query.replace(/(?<=^|\s)[/#]/g, "")).trim();
   const words = phrase.split(" ").filter(Boolean);
   if (words.length === 0) return entries.map(({ found }) => found);
   // The last is for a name with its source's prefix, or its folder, in front.

@@ -2,7 +2,7 @@
 import { createParser } from "eventsource-parser";
 import { modernHeaders } from "../../../src/framework/protocol/header-value.js";
 import { MetaKey, MODERN_VERSION } from "../../../src/framework/protocol/versions.js";
-import type { Notification, Reply } from "./types.js";
+import type { Notification, Reply, RpcError } from "./types.js";
 
 const CLIENT_META = {
   [MetaKey.version]: MODERN_VERSION,
@@ -26,6 +26,9 @@ interface SendOptions {
   signal?: AbortSignal;
   onNotification?: (notification: Notification) => void;
 }
+
+/** Why a request has no result. `data` is that of the server's error, if one came. */
+export type CallError = Error & Pick<RpcError, "data">;
 
 let lastId = 0;
 
@@ -55,7 +58,7 @@ export async function send<Result>(call: Call, options: SendOptions = {}): Promi
 /** Resolves to the result alone, and rejects on a protocol error too. */
 export async function request<Result>(call: Call, options?: SendOptions): Promise<Result> {
   const { reply } = await send<Result>(call, options);
-  if (!reply.result) throw new Error(reply.error?.message);
+  if (!reply.result) throw Object.assign(new Error(reply.error?.message), { data: reply.error?.data });
   return reply.result;
 }
 

@@ -41,7 +41,7 @@ export type CallResult = Partial<GetPromptResult & CallToolResult & ReadResource
 export interface RpcError {
   code: number;
   message: string;
-  data?: { errorId?: string; issues?: ArgumentIssue[] };
+  data?: { errorId?: string; issues?: ArgumentIssue[]; retryAfterMs?: number };
 }
 
 export interface Notification {

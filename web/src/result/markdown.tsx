@@ -1,5 +1,5 @@
 // Markdown becomes elements straight from the lexer's tokens. No HTML is ever parsed, and nothing is loaded.
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
 import { type ComponentChildren, h, type JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { MarkedText } from "./marked-text.js";
@@ -16,6 +16,23 @@ class BoundedLexer extends Lexer {
   }
 }
 
+/** Markdown lets some text go unshown. The model reads it all, so such text is not taken for markup. */
+class WholeTokenizer extends Tokenizer {
+  /** A row loses the cells that its header has no column for, as in a diff of a table. */
+  override table(source: string): Tokens.Table | undefined {
+    const table = super.table(source);
+    const cells = table && [table.header, ...table.rows].flat().map(({ text }) => text);
+    return table && cells && wordsIn(cells.join(" ")) === wordsIn(table.raw) ? table : undefined;
+  }
+
+  /** Of two link definitions with one label, the second is dropped. */
+  override def(): undefined {}
+}
+
+function wordsIn(text: string): string {
+  return text.replace(/[\s|:\\-]/g, "");
+}
+
 export function Markdown({ text }: { text: string }): JSX.Element {
   const drawn = useMemo(() => tryToDraw(text), [text]);
   if (drawn) return <div class="markdown">{drawn}</div>;
@@ -29,7 +46,7 @@ export function Markdown({ text }: { text: string }): JSX.Element {
 
 function tryToDraw(text: string): ComponentChildren {
   try {
-    return text.length <= LONGEST && draw(new BoundedLexer().lex(text));
+    return text.length <= LONGEST && draw(new BoundedLexer({ gfm: true, tokenizer: new WholeTokenizer() }).lex(text));
   } catch {
     return undefined;
   }
@@ -58,7 +75,7 @@ function drawToken(token: MarkedToken): ComponentChildren {
     case "codespan":
       return <code>{marked(token.text)}</code>;
     case "code":
-      return <pre>{token.lang === "diff" ? token.text.split("\n").map(drawDiffLine) : marked(token.text)}</pre>;
+      return drawCode(token);
     case "list":
       return h(token.ordered ? "ol" : "ul", null, token.items.map(drawListItem));
     case "checkbox":
@@ -72,13 +89,22 @@ function drawToken(token: MarkedToken): ComponentChildren {
     case "escape":
       return token.text;
     default:
-      // HTML, images, link definitions and very long paragraphs stay as they were written.
+      // HTML, images and very long paragraphs stay as they were written.
       return <span class={"block" in token && token.block ? "raw block" : "raw"}>{marked(token.raw.trimEnd())}</span>;
   }
 }
 
 function marked(text: string): JSX.Element {
   return <MarkedText text={text} />;
+}
+
+function drawCode({ lang, text }: Tokens.Code): JSX.Element {
+  return (
+    <pre>
+      {lang && <small>{lang}</small>}
+      {lang === "diff" ? text.split("\n").map(drawDiffLine) : marked(text)}
+    </pre>
+  );
 }
 
 function drawDiffLine(line: string): JSX.Element {
@@ -90,8 +116,8 @@ function drawListItem(item: Tokens.ListItem): JSX.Element {
   return <li data-marker={item.raw.trimStart().split(/\s/, 1)[0]}>{draw(item.tokens)}</li>;
 }
 
-function drawLink({ href, tokens, raw }: Tokens.Link): ComponentChildren {
-  if (!/^https?:\/\//i.test(href)) return marked(raw);
+function drawLink({ href, title, tokens, raw }: Tokens.Link): ComponentChildren {
+  if (title || tokens.length === 0 || !/^https?:\/\//i.test(href)) return marked(raw);
   return (
     <a href={href} title={href} target="_blank" rel="noreferrer">
       {draw(tokens)}

@@ -13,9 +13,11 @@ interface MessageListProps {
   asMarkdown?: boolean;
   /** What no longer matches the form cannot be copied. */
   isOutdated?: boolean;
+  insteadOfCopy?: () => void;
 }
 
-export function MessageList({ messages, asMarkdown = false, isOutdated }: MessageListProps): JSX.Element {
+export function MessageList(props: MessageListProps): JSX.Element {
+  const { messages, asMarkdown = false, isOutdated, insteadOfCopy } = props;
   return (
     <div class="messages">
       {messages.map(({ role, content }, index) => {
@@ -25,7 +27,9 @@ export function MessageList({ messages, asMarkdown = false, isOutdated }: Messag
             {role && (
               <header>
                 <span class="role">{role}</span>
-                {text && <CopyButton label="Copy this message" text={isOutdated ? "" : text} compact />}
+                {text && (
+                  <CopyButton label="Copy this message" text={isOutdated ? "" : text} instead={insteadOfCopy} compact />
+                )}
               </header>
             )}
             <Block content={content} asMarkdown={asMarkdown} />

@@ -1,14 +1,17 @@
-import { CircleAlert, CircleSlash, MessageSquareDashed, PencilLine, Play } from "lucide-preact";
+import { CircleSlash, MessageSquareDashed, PencilLine, Play } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useRef } from "preact/hooks";
+import { issuesByField } from "../call/issues.js";
 import { idOf } from "../call/item.js";
 import type { Answer } from "../call/runner.js";
 import type { Session } from "../call/use-session.js";
+import type { Field } from "../form/fields.js";
 import type { Message, RpcError } from "../mcp/types.js";
 import { Blank } from "../ui/blank.js";
 import { MODIFIER } from "../ui/keys.js";
 import { Note } from "../ui/note.js";
 import { Activity } from "./activity.js";
+import { ErrorCard } from "./error-card.js";
 import { Highlights } from "./marked-text.js";
 import { MessageList } from "./message-list.js";
 import { Question } from "./question.js";
@@ -19,24 +22,35 @@ export interface OutcomeProps {
   session: Session;
   /** Why it has not run by itself. */
   waitingTitle: string;
-  /** Whether to offer leaving out a required argument, which an author wants to try. */
-  offersOmitting?: boolean;
+  /** An author wants an error's code, and to try leaving out a required argument. */
+  isForAuthor?: boolean;
   /** What more the page knows of an error than the wire carries. */
   explain?: (error: RpcError) => ComponentChildren;
 }
 
+interface ViewProps {
+  messages: Message[];
+  asMarkdown: boolean;
+  /** Takes the place of the messages. */
+  otherView?: ComponentChildren;
+}
+
 /** What the last run came to: messages, questions, an error or an interruption. */
-export function Outcome(props: OutcomeProps & { messages: Message[]; asMarkdown: boolean }): JSX.Element {
-  const { session, messages, asMarkdown, waitingTitle, offersOmitting, explain } = props;
-  const { runner, wanted, errors, standIns, manual, stale } = session;
+export function Outcome(props: OutcomeProps & ViewProps): JSX.Element {
+  const { session, messages, asMarkdown, otherView, waitingTitle, isForAuthor, explain } = props;
+  const { runner, fields, wanted, standIns, manual, stale } = session;
   const run = runner.run.value;
   const busy = runner.busy.value;
   // Half-typed values are often invalid, and the page should not flash empty for each.
   const lastGood = useRef({ messages, highlights: run?.highlights });
   if (run?.result) lastGood.current = { messages, highlights: run.highlights };
 
-  const errorCard = run?.error && <ErrorCard error={run.error}>{explain?.(run.error)}</ErrorCard>;
-  if (wanted.length > 0) {
+  const errorCard = run?.error && (
+    <ErrorCard error={run.error} showsCode={isForAuthor} onRetry={manual ? undefined : session.run}>
+      {explain?.(run.error)}
+    </ErrorCard>
+  );
+  if (wanted.length > 0 && !otherView) {
     const failure = standIns.size > 0 && (
       <details class="stand-in-failure">
         <summary>It failed with a stand-in</summary>
@@ -44,17 +58,19 @@ export function Outcome(props: OutcomeProps & { messages: Message[]; asMarkdown:
       </details>
     );
     return (
-      <Blank icon={PencilLine} title={`Fill in ${names.format(wanted.map(({ label }) => label))}`} action={failure}>
+      <Blank icon={PencilLine} title={`Fill in ${labelsOf(wanted)}`} action={failure}>
         {manual ? "Then press Run." : "The result shows here as you type."}
       </Blank>
     );
   }
-  const outdated = manual && stale && !run?.interruption;
-  const kept = Boolean(run?.error) && errors.size > 0 && !manual;
+  const outdated = (manual || wanted.length > 0) && stale && !run?.interruption;
+  const issues = issuesByField(run?.error && run);
+  const refused = fields.filter(({ name }) => issues.has(name));
+  const kept = refused.length > 0 && !manual && !otherView;
   return (
     <Highlights.Provider value={lastGood.current.highlights ?? []}>
       {outdated && <Note>This result is from before your last change. Run it again to see that.</Note>}
-      {run && !outdated && <StandIns standIns={standIns} onOmit={offersOmitting ? session.dropStandIns : undefined} />}
+      {run && !outdated && <StandIns standIns={standIns} onOmit={isForAuthor ? session.dropStandIns : undefined} />}
       <Answered session={session} />
       <Activity notifications={runner.notifications.value} busy={busy} />
       {manual && busy && <Blank title="Running…" />}
@@ -64,25 +80,50 @@ export function Outcome(props: OutcomeProps & { messages: Message[]; asMarkdown:
         </Blank>
       )}
       {manual && run?.interruption && <Interrupted {...INTERRUPTIONS[run.interruption]} />}
+      <Questions session={session} />
+      {refused.length > 0 ? (
+        <Note>
+          Correct <b>{labelsOf(refused)}</b> to see the result.
+        </Note>
+      ) : (
+        errorCard
+      )}
+      {run?.result && messages.length === 0 && !otherView && (
+        <Blank icon={MessageSquareDashed} title="The result is empty" />
+      )}
+      <div class={outdated || kept ? "outdated" : undefined}>
+        {otherView || (
+          <MessageList
+            messages={kept ? lastGood.current.messages : messages}
+            asMarkdown={asMarkdown}
+            isOutdated={stale || kept}
+            insteadOfCopy={session.askForValues}
+          />
+        )}
+      </div>
+    </Highlights.Provider>
+  );
+}
+
+function labelsOf(fields: Field[]): string {
+  return names.format(fields.map(({ label }) => label));
+}
+
+export function Questions({ session: { runner, item, manual } }: { session: Session }): JSX.Element {
+  const run = runner.run.value;
+  return (
+    <>
       {run?.questions.map(([key, request], index) => (
         <Question
           key={key}
-          draftId={`${key}?${idOf(session.item)}`}
+          draftId={`${key}?${idOf(item)}`}
           request={request}
+          refusals={run.refusals}
           takesFocus={manual && index === 0}
           onAnswer={(response) => runner.answer(key, { request, response })}
         />
       ))}
-      {errorCard}
-      {run?.result && messages.length === 0 && <Blank icon={MessageSquareDashed} title="The result is empty" />}
-      <div class={outdated || kept ? "outdated" : undefined}>
-        <MessageList
-          messages={kept ? lastGood.current.messages : messages}
-          asMarkdown={asMarkdown}
-          isOutdated={stale || kept}
-        />
-      </div>
-    </Highlights.Provider>
+    </>
   );
 }
 
@@ -124,17 +165,4 @@ function Answered({ session: { runner, run, manual } }: { session: Session }): J
 
 function verbFor({ response: { action } }: Answer): string {
   return action ? { accept: "accepted", decline: "declined", cancel: "cancelled" }[action] : "answered";
-}
-
-function ErrorCard({ error, children }: { error: RpcError; children: ComponentChildren }): JSX.Element {
-  return (
-    <div class="card error-card" role="alert">
-      <header>
-        <CircleAlert />
-        <span class="role">{error.code ? `Error ${error.code}` : "No answer"}</span>
-      </header>
-      <p>{error.message}</p>
-      {children}
-    </div>
-  );
 }

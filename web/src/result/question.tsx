@@ -1,6 +1,6 @@
 import { MessageCircleQuestion } from "lucide-preact";
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { draftOf, saveDraft } from "../call/drafts.js";
 import type { Answer } from "../call/runner.js";
 import { typeErrors, unfilled } from "../form/fields.js";
@@ -14,15 +14,20 @@ interface QuestionProps {
   /** Where the half-written answer is kept, so that it is still there when the question is asked again. */
   draftId: string;
   request: InputRequest;
+  /** Why the server refused the last answer, by field. */
+  refusals?: ReadonlyMap<string, string>;
   /** After Run the keyboard goes on to the question. A redraw while the user types must leave the focus alone. */
   takesFocus: boolean;
   onAnswer: (response: Answer["response"]) => void;
 }
 
-export function Question({ draftId, request, takesFocus, onAnswer }: QuestionProps): JSX.Element {
+export function Question({ draftId, request, refusals, takesFocus, onAnswer }: QuestionProps): JSX.Element {
   const { heading, message, fields, respond } = askingOf(request);
   const values = draftOf(draftId);
   const [tried, setTried] = useState(false);
+  // A refusal stands until its field is changed.
+  const refusedValues = useMemo(() => values, [refusals]);
+  const refused = [...(refusals ?? [])].filter(([name]) => values.get(name) === refusedValues.get(name));
   const errors = typeErrors(fields, values);
   for (const { name } of unfilled(fields, values)) errors.set(name, "Required");
   const elicits = request.method === "elicitation/create";
@@ -56,7 +61,7 @@ export function Question({ draftId, request, takesFocus, onAnswer }: QuestionPro
       <FormFields
         fields={fields}
         values={values}
-        errors={tried ? errors : new Map()}
+        errors={new Map([...refused, ...(tried ? errors : [])])}
         onChange={(name, value) => saveDraft(draftId, new Map(values).set(name, value))}
       />
       <div class="actions">

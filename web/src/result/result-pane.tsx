@@ -7,11 +7,18 @@ import { counted } from "../ui/counted.js";
 import { MODIFIER } from "../ui/keys.js";
 import { Tabs } from "../ui/tabs.js";
 import { copyOf, messagesOf, sizeOf, textsOf } from "./messages.js";
-import { Outcome, type OutcomeProps } from "./outcome.js";
+import { Outcome, type OutcomeProps, Questions } from "./outcome.js";
+
+interface OtherView {
+  /** With none, the pane is left to the text. */
+  content: ComponentChildren;
+  /** If not, it needs no word on how the last run ended. */
+  showsResult: boolean;
+}
 
 interface ResultPaneProps extends OutcomeProps {
-  /** Views beside Text and Markdown, by their names. One that gives nothing leaves the pane to the text. */
-  otherViews?: Record<string, () => ComponentChildren>;
+  /** Views beside Text and Markdown, by their names. */
+  otherViews?: Record<string, OtherView>;
   view: string;
   onPickView: (view: string) => void;
   controls?: ComponentChildren;
@@ -22,6 +29,7 @@ export function ResultPane({ otherViews = {}, view, onPickView, controls, ...out
   const run = session.runner.run.value;
   const views = ["Text", "Markdown", ...Object.keys(otherViews)];
   const shown = views.includes(view) ? view : "Text";
+  const other = otherViews[shown];
   const result = run?.result;
   const messages = useMemo(() => (result ? messagesOf(result) : []), [result]);
   const copy = useMemo(() => (result ? copyOf(result) : ""), [result]);
@@ -38,11 +46,18 @@ export function ResultPane({ otherViews = {}, view, onPickView, controls, ...out
         <div class="actions">
           {controls}
           {session.manual && <RunButton session={session} />}
-          <CopyButton label="Copy all text" text={session.stale ? "" : copy} />
+          <CopyButton label="Copy all text" text={session.stale ? "" : copy} instead={session.askForValues} />
         </div>
       </div>
       <div key={shown} class="result-body" ref={body}>
-        {otherViews[shown]?.() || <Outcome {...outcome} messages={messages} asMarkdown={shown === "Markdown"} />}
+        {other && !other.showsResult ? (
+          <>
+            <Questions session={session} />
+            {other.content}
+          </>
+        ) : (
+          <Outcome {...outcome} messages={messages} asMarkdown={shown === "Markdown"} otherView={other?.content} />
+        )}
       </div>
       <footer>
         {result && (

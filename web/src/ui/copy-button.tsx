@@ -8,6 +8,8 @@ interface CopyButtonProps {
   label: string;
   /** With none, the button is off. */
   text: string;
+  /** Is called in place of copying, while the text is not ready for that. */
+  instead?: () => void;
   compact?: boolean;
   caption?: string;
   icon?: LucideIcon;
@@ -16,6 +18,7 @@ interface CopyButtonProps {
 export function CopyButton({
   label,
   text,
+  instead,
   compact,
   caption = "Copy",
   icon: Icon = Copy,
@@ -42,7 +45,7 @@ export function CopyButton({
       aria-label={label}
       title={label}
       disabled={!text}
-      onClick={copy}
+      onClick={instead ?? copy}
     >
       {outcome === "Copied" ? <Check /> : <Icon />}
       {(!compact || outcome === "Not copied") && <span class="wide-only">{outcome ?? caption}</span>}

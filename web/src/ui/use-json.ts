@@ -18,19 +18,20 @@ export async function readJson<Body>(url: string, init?: RequestInit): Promise<B
 
 export interface Read<Body> {
   body?: Body;
-  /** A `Refusal`, or a TypeError for a lost connection, which leaves the last body as it was. */
+  /** A `Refusal`, or a TypeError for a lost connection, which leaves the last body from the same URL as it was. */
   error?: Error;
 }
 
-/** Reads `url`, and again when it or `revision` changes. The last answer stays until the next one comes. */
+/** Reads `url`, and again when it or `revision` changes. The last answer stays while the next one is on its way. */
 export function useJson<Body>(url: string, revision?: unknown): Read<Body> {
-  const [read, setRead] = useState<Read<Body>>({});
+  const [read, setRead] = useState<Read<Body> & { url?: string }>({});
   useLayoutEffect(() => {
     const controller = new AbortController();
     readJson<Body>(url, { signal: controller.signal }).then(
-      (body) => setRead({ body }),
+      (body) => setRead({ url, body }),
       (error: Error) => {
-        if (!controller.signal.aborted) setRead(({ body }) => (error instanceof Refusal ? { error } : { body, error }));
+        if (controller.signal.aborted) return;
+        setRead((last) => (error instanceof Refusal || last.url !== url ? { error } : { ...last, error }));
       },
     );
     return () => controller.abort();

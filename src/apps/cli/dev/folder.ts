@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { MCPServer } from "../../../index.js";
+import { checkApart } from "../check-apart.js";
 import { openTarget, type Target } from "../target.js";
-import { checkApart } from "./checker.js";
 import type { Problem } from "./contract.js";
 import { placed } from "./places.js";
 import type { Workspace } from "./workspace.js";

@@ -33,10 +33,19 @@ export async function loadServer(file: string, logger?: Logger): Promise<MCPServ
   const server = [exported, (exported as Exports | undefined)?.default, started].find((it) => it instanceof MCPServer);
   if (server) {
     takeOver(server, onSkipped);
+    refuseMismatch(server, file);
     return server;
   }
   const fault = exported === undefined ? "The module has no default export" : "The default export is not an MCPServer";
   throw new ModuleError(`${fault}. End the module with 'export default server'.`, file);
+}
+
+/** A server refuses this only when it starts, which under most commands it never does. */
+function refuseMismatch(server: MCPServer, file: string): void {
+  const { mismatch, mismatched } = server.internals.builtPrompts;
+  if (!mismatch) return;
+  const place = server.inspect().prompts.find(({ key }) => key === mismatched?.key)?.source;
+  throw new ModuleError(mismatch, place?.file ?? file, place?.line);
 }
 
 async function importModule(file: string): Promise<Exports> {

@@ -17,7 +17,13 @@ export class BuiltPrompts {
 
   /** Why one of them cannot be served as it stands. */
   get mismatch(): string | undefined {
-    return [...this.#mismatches].find(([item]) => this.#isRegistered(item))?.[1];
+    const { mismatched } = this;
+    return mismatched && this.#mismatches.get(mismatched);
+  }
+
+  /** The one that `mismatch` speaks of. */
+  get mismatched(): PromptItem | undefined {
+    return [...this.#mismatches.keys()].find((item) => this.#isRegistered(item));
   }
 
   add(prompt: Builder): void {

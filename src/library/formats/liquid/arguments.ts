@@ -53,8 +53,9 @@ function argumentOf(name: string, declaration: unknown, fault: (complaint: strin
 
   // YAML reads `3` and `1.5` as numbers. Where the argument is text, they are text.
   const choices = listUnder("enum");
-  const isText =
-    type === "string" || (type === undefined && (choices?.some((item) => typeof item === "string") ?? true));
+  const isListOfChoices = type === "array" && choices !== undefined;
+  const hasTextChoices = choices?.some((item) => typeof item === "string") ?? true;
+  const isText = type === "string" || ((type === undefined || isListOfChoices) && hasTextChoices);
   const isNumeric = type === "number" || type === "integer";
   const typed = <Value>(value: Value): Value | string | number => {
     // The header keeps `0.50` as it is spelt.
@@ -62,6 +63,8 @@ function argumentOf(name: string, declaration: unknown, fault: (complaint: strin
     return isText && isScalar(value) ? String(value) : value;
   };
   if (type === undefined && !choices && typeof settings.default !== "string") settings.type = typeOf(settings.default);
+  const preset = settings.default;
+  const typedPreset = isListOfChoices && Array.isArray(preset) ? preset.map(typed) : typed(preset);
   return {
     name,
     type: settings.type as Argument["type"],
@@ -69,7 +72,7 @@ function argumentOf(name: string, declaration: unknown, fault: (complaint: strin
     title: title?.toString(),
     description: description?.toString(),
     required,
-    default: settings.type === type ? typed(settings.default) : settings.default,
+    default: settings.type === type ? typedPreset : preset,
     complete: listUnder("complete")?.map(String),
   };
 }

@@ -30,15 +30,12 @@ export function Admin(): JSX.Element {
         <Tabs label="Admin" tabs={tabs} current={tab} onPick={(admin) => adjust({ admin })} />
       </div>
       {tab === "status" && (status.body ? <Status status={status.body} /> : <Pending error={status.error} />)}
-      {tab !== "status" && !report && <Pending error={usage.error} />}
-      {tab !== "status" && report && (
+      {tab !== "status" && (
         <div key={tab} class="page admin">
           <header>
             <div>
               <h1>{tab === "usage" ? "Usage" : "Unused"}</h1>
-              <p>
-                {dayText(report.from)} to {dayText(report.to)}, in UTC
-              </p>
+              <p>{report && `${dayText(report.from)} to ${dayText(report.to)}, in UTC`}</p>
             </div>
             <Tabs
               label="Period"
@@ -47,8 +44,9 @@ export function Admin(): JSX.Element {
               onPick={(picked) => adjust({ days: picked })}
             />
           </header>
-          <Caveats report={report} />
-          {tab === "usage" ? <Usage report={report} /> : <Unused report={report} />}
+          {!report && <Pending error={usage.error} />}
+          {report && <Caveats report={report} />}
+          {report && (tab === "usage" ? <Usage report={report} /> : <Unused report={report} />)}
         </div>
       )}
     </>

@@ -2,6 +2,7 @@ import { CircleCheck } from "lucide-preact";
 import type { JSX } from "preact";
 import type { LibraryStatus } from "../../../../src/operations/usage/types.js";
 import { counted } from "../../ui/counted.js";
+import { Note } from "../../ui/note.js";
 import { ProblemList } from "../../ui/problem-list.js";
 import { Paged } from "./rows.js";
 
@@ -23,6 +24,12 @@ export function Status({
           </p>
         </div>
       </header>
+      {isReady && fromGit.length === 0 && (
+        <Note>
+          There is no release, since the files are served as they are on disk. Serve the repository's git URL to get
+          releases and channels.
+        </Note>
+      )}
       {fromGit.length > 0 && (
         <table class="card rows">
           <thead>

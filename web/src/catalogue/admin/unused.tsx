@@ -28,7 +28,7 @@ export function Unused({ report }: { report: UsageReport }): JSX.Element {
                   <th scope="row">
                     <RowName row={row} />
                   </th>
-                  <td>{card && VALUES_OF.owner(card)}</td>
+                  <td>{card && VALUES_OF.owner(card).join(", ")}</td>
                   <td class="number">
                     {row.lastUsed ? dayText(row.lastUsed) : <span class="muted">Not on record</span>}
                   </td>

@@ -6,6 +6,7 @@ import { Blank } from "../../ui/blank.js";
 import { CopyButton } from "../../ui/copy-button.js";
 import { ItemIcon } from "../../ui/item-icon.js";
 import { Tabs } from "../../ui/tabs.js";
+import { Refusal } from "../../ui/use-json.js";
 import { Link } from "../shell/link.js";
 import { Pending } from "../shell/pending.js";
 import { VALUES_OF } from "../state/facets.js";
@@ -93,7 +94,9 @@ export function Unlisted({ kind, name }: { kind: CardKind; name: string }): JSX.
   const { body, error } = useCatalogue<CardDetail>("card", { name });
   const isRenamed = body !== undefined && body.name !== name;
   useEffect(() => void (isRenamed && adjust({ [kind]: body.name })), [isRenamed]);
-  if (isRenamed || !(body ?? error)) return null;
+  if (isRenamed) return null;
+  const isUnknown = error instanceof Refusal && error.status === 404;
+  if (!body && !isUnknown) return <Pending error={error} />;
   return (
     <Blank icon={SearchX} title="Nothing is here">
       There is no <code>{name}</code> for you. It may have been removed, or be meant for other people.

@@ -6,7 +6,7 @@ import { useSession } from "../../call/use-session.js";
 import { Workbench } from "../../call/workbench.js";
 import { ResultPane } from "../../result/result-pane.js";
 import { stored } from "../../ui/stored.js";
-import { refresh } from "../state/library.js";
+import { contents, refresh } from "../state/library.js";
 
 const view = stored("localStorage", "view", "Text");
 
@@ -29,6 +29,8 @@ export function Preview({ card, detail }: { card: Card; detail: CardDetail }): J
   // A call with no answer may mean that the session has ended.
   const isUnanswered = session.runner.run.value?.error?.code === 0;
   useEffect(() => void (isUnanswered && refresh()), [isUnanswered]);
+  // The server answers again.
+  useEffect(() => void (isUnanswered && !isCode && session.run()), [contents.value]);
   const pickView = (picked: string): void => {
     view.value = picked;
   };

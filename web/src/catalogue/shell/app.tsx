@@ -30,7 +30,7 @@ export function App(): JSX.Element {
       {contents.value && (
         <div class="panes">
           {!isAdminPage && <Sidebar />}
-          <main>{isAdminPage ? <Admin /> : <Main />}</main>
+          <main tabIndex={-1}>{isAdminPage ? <Admin /> : <Main />}</main>
         </div>
       )}
     </div>

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { counted } from "../../ui/counted.js";
 import { HostGuides } from "../item/host-guides.js";
-import { facets } from "../state/facets.js";
+import { chosenValue, facets } from "../state/facets.js";
 import { contents, visit } from "../state/library.js";
-import { addressOf, type Filter, parameter } from "../state/route.js";
+import { addressOf, type Filter } from "../state/route.js";
 import { Link } from "./link.js";
 import { ReleaseText } from "./release.js";
 
@@ -42,7 +42,7 @@ export function Home(): JSX.Element {
                 <dt>{heading}</dt>
                 <dd class="chips">
                   {facets.value[filter].slice(0, MOST_CHIPS).map(([value, count]) => {
-                    const isChosen = parameter(filter) === value;
+                    const isChosen = chosenValue(filter) === value;
                     return (
                       <Link
                         key={value}

@@ -5,7 +5,7 @@ import { Finder } from "../../list/finder.js";
 import type { Row } from "../../list/item-list.js";
 import { Blank } from "../../ui/blank.js";
 import { ItemIcon } from "../../ui/item-icon.js";
-import { facets, matches } from "../state/facets.js";
+import { chosenValue, facets, matches } from "../state/facets.js";
 import { contents, openCard } from "../state/library.js";
 import { adjust, FILTERS, type Filter, open, pageOf, parameter } from "../state/route.js";
 
@@ -56,7 +56,7 @@ export function Sidebar(): JSX.Element {
 
 /** A filter that could not narrow anything is left out. */
 function FilterSelect({ filter, total }: { filter: Filter; total: number }): JSX.Element | null {
-  const chosen = parameter(filter);
+  const chosen = chosenValue(filter);
   const counts = facets.value[filter];
   if (!chosen && counts.every(([, count]) => count === total)) return null;
   const values = new Set([...counts.slice(0, MOST_OPTIONS).map(([value]) => value), ...(chosen ? [chosen] : [])]);

@@ -1,8 +1,9 @@
 import { ChartColumn, ChevronLeft, LibraryBig, LogOut, Plug, UserRound } from "lucide-preact";
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import type { Visit } from "../../../../src/apps/catalogue/contract.js";
 import { ThemeButton } from "../../ui/theme.js";
-import { visit } from "../state/library.js";
+import { reasonOf, visit } from "../state/library.js";
 import { addressOf, parameter } from "../state/route.js";
 import { signOut } from "../state/session.js";
 import { Link } from "./link.js";
@@ -43,6 +44,8 @@ export function TopBar({ canGoBack }: { canGoBack: boolean }): JSX.Element {
 }
 
 function Account({ visitor: { name, roles } }: { visitor: NonNullable<Visit["visitor"]> }): JSX.Element {
+  const [failure, setFailure] = useState<string | undefined>(undefined);
+  const leave = (): Promise<void> => signOut().catch((error) => setFailure(reasonOf(error)));
   return (
     <>
       <button type="button" class="button view-as" popovertarget="account" aria-label={`Signed in as ${name}`}>
@@ -52,7 +55,12 @@ function Account({ visitor: { name, roles } }: { visitor: NonNullable<Visit["vis
       <div id="account" popover="auto">
         <b>{name}</b>
         <p>{roles.length > 0 ? `Roles: ${roles.join(", ")}` : "You have no roles."}</p>
-        <button type="button" class="button" onClick={signOut}>
+        {failure && (
+          <p class="field-error" role="alert">
+            You are still signed in. {failure}
+          </p>
+        )}
+        <button type="button" class="button" onClick={leave}>
           <LogOut /> Sign out
         </button>
       </div>

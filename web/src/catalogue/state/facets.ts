@@ -11,9 +11,26 @@ import { FILTERS, type Filter, parameter } from "./route.js";
 export const VALUES_OF: Record<Filter, (card: Card) => string[]> = {
   kind: ({ kind }) => [kind],
   source: ({ source }) => (source ? [source] : []),
-  tag: ({ listing }) => tagsOf(listing),
-  owner: ({ listing }) => [listing._meta?.[OwnMetaKey.owner]].filter((owner) => typeof owner === "string"),
+  tag: ({ listing }) => [...new Set(tagsOf(listing).map(plainTag))],
+  owner: ownersOf,
 };
+
+/** `Writing`, `writing` and `#writing` are one tag. */
+function plainTag(tag: string): string {
+  return tag.replace(/^#/, "").toLowerCase();
+}
+
+/** A header's list of owners comes as one text, with commas. */
+function ownersOf({ listing }: Card): string[] {
+  const written = [listing._meta?.[OwnMetaKey.owner]].flat().filter((owner) => typeof owner === "string");
+  const owners = written.flatMap((text) => text.split(",")).map((owner) => owner.trim());
+  return [...new Set(owners)].filter(Boolean);
+}
+
+/** The value that the address gives a filter. */
+export function chosenValue(filter: Filter): string {
+  return filter === "tag" ? plainTag(parameter(filter)) : parameter(filter);
+}
 
 const cards = computed(() => contents.value?.cards ?? []);
 
@@ -26,7 +43,7 @@ export const facets = computed(() => {
 
 // As text, so that opening a page, which changes the address too, does not search again.
 const words = computed(() => parameter("q"));
-const chosen = computed(() => JSON.stringify(FILTERS.map((filter) => [filter, parameter(filter)])));
+const chosen = computed(() => JSON.stringify(FILTERS.map((filter) => [filter, chosenValue(filter)])));
 
 const index = computed(() =>
   cards.value.map((card) => entryFor(card, card.listing, [card.source, ...VALUES_OF.owner(card)].join("\n"))),

@@ -1,6 +1,8 @@
 // Who the visitor is, and what they may see.
 import { batch, computed, signal } from "@preact/signals";
 import type { Contents, Visit } from "../../../../src/apps/catalogue/contract.js";
+import { ErrorCode } from "../../../../src/framework/protocol/errors.js";
+import { stored } from "../../ui/stored.js";
 import { Refusal, readJson } from "../../ui/use-json.js";
 import { selection } from "./route.js";
 
@@ -10,6 +12,9 @@ export const visit = signal<Visit | undefined>(undefined);
 export const contents = signal<Contents | undefined>(undefined);
 /** Why the library could not be read. */
 export const failure = signal<string | undefined>(undefined);
+
+/** The id of the visitor whose typing this tab holds. */
+const tabOwner = stored("sessionStorage", "visitor", "");
 
 export const mustSignIn = computed(() => {
   const { signIn, visitor } = visit.value ?? {};
@@ -27,6 +32,9 @@ export async function refresh(): Promise<void> {
     readJson<Visit>("catalogue/visit"),
     readJson<Contents>("catalogue/contents"),
   ]);
+  const id = who.status === "fulfilled" ? who.value.visitor?.id : undefined;
+  if (id && tabOwner.value && id !== tabOwner.value) return startAfresh(location.search);
+  if (id) tabOwner.value = id;
   batch(() => {
     if (who.status === "fulfilled") visit.value = who.value;
     if (what.status === "fulfilled") contents.value = what.value;
@@ -36,14 +44,22 @@ export async function refresh(): Promise<void> {
   });
 }
 
+/** The next person at this tab must find neither what was typed nor what was shown. */
+export function startAfresh(search = ""): void {
+  sessionStorage.clear();
+  location.replace(location.pathname + search);
+}
+
 export function reasonOf(error: unknown): string {
-  return error instanceof Refusal ? error.message : "The server cannot be reached.";
+  if (!(error instanceof Refusal)) return "The server cannot be reached.";
+  return error.status === ErrorCode.RateLimited ? "The server has had too many requests just now." : error.message;
 }
 
 /** A page that is left open holds no stream on the server. It reads again now and then, and when it is looked at. */
 export function keepFresh(): void {
   const refreshIfSeen = (): unknown => document.hidden || refresh();
   document.addEventListener("visibilitychange", refreshIfSeen);
+  addEventListener("online", refreshIfSeen);
   setInterval(refreshIfSeen, REFRESH_MS);
   void refresh();
 }

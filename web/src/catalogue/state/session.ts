@@ -1,5 +1,5 @@
 import { readJson } from "../../ui/use-json.js";
-import { refresh } from "./library.js";
+import { refresh, startAfresh } from "./library.js";
 
 /** Where the browser goes to sign in at the issuer, and then come back to this very page. */
 export function signInAddress(): string {
@@ -15,9 +15,7 @@ export async function signInWithKey(key: string): Promise<void> {
 
 export async function signOut(): Promise<void> {
   await post("catalogue/sign-out", {});
-  // The next person at this tab must find neither what was typed nor what was shown.
-  sessionStorage.clear();
-  location.replace(location.pathname);
+  startAfresh();
 }
 
 function post(url: string, body: object): Promise<unknown> {

@@ -2,18 +2,17 @@ import { signal } from "@preact/signals";
 import { Pause } from "lucide-preact";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Detail, Failure } from "../../../../src/apps/cli/dev/contract.js";
+import type { Detail } from "../../../../src/apps/cli/dev/contract.js";
 import type { Item } from "../../call/item.js";
 import { type Session, useSession } from "../../call/use-session.js";
 import { Workbench } from "../../call/workbench.js";
 import { ResultPane } from "../../result/result-pane.js";
 import { Wire } from "../../result/wire.js";
 import { stored } from "../../ui/stored.js";
-import { FailureDetail } from "../source/failure.js";
+import { Cause } from "../source/failure.js";
 import { Source } from "../source/source.js";
 import { resourceUpdates } from "../state/connection.js";
 import { endpoint, openPlace, select } from "../state/route.js";
-import { useDev } from "../state/use-dev.js";
 
 /** An update that comes this soon after a read is the read's own doing, and following it would never end. */
 const ECHO_MS = 300;
@@ -43,12 +42,12 @@ export function Trial({ item, detail }: { item: Item; detail: Detail }): JSX.Ele
         view={openPlace.value ? "Source" : view.value}
         onPickView={pickView}
         otherViews={{
-          JSON: () => exchanges.length > 0 && <Wire exchanges={exchanges} />,
-          ...(place && { Source: () => <Source key={place.file} place={place} /> }),
+          JSON: { showsResult: true, content: exchanges.length > 0 && <Wire exchanges={exchanges} /> },
+          ...(place && { Source: { showsResult: false, content: <Source key={place.file} place={place} /> } }),
         }}
         controls={!isTool && <LiveButton />}
         waitingTitle={isTool ? "A tool runs only when you say so" : "Live redrawing is paused"}
-        offersOmitting
+        isForAuthor
         explain={({ data }) => data?.errorId && <Cause id={data.errorId} item={item} />}
       />
     </Workbench>
@@ -79,17 +78,5 @@ function LiveButton(): JSX.Element {
       {live.value ? <span class="dot on" /> : <Pause />}
       {live.value ? "Live" : "Paused"}
     </button>
-  );
-}
-
-/** A host gets only an id for what a handler threw. The author needs the error itself. */
-function Cause({ id, item: { kind, key } }: { id: string; item: Item }): JSX.Element | null {
-  const body = useDev<Failure>(`cause?${new URLSearchParams({ id, kind, key })}`);
-  if (!body) return null;
-  return (
-    <div class="cause">
-      <small>Hosts see only the line above. The cause:</small>
-      <FailureDetail failure={body} />
-    </div>
   );
 }

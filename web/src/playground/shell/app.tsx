@@ -25,7 +25,7 @@ export function App(): JSX.Element {
       <Banners />
       <div class="panes">
         <Sidebar />
-        <main>
+        <main tabIndex={-1}>
           <Main />
         </main>
       </div>

@@ -1,6 +1,6 @@
 import { CircleAlert, Unplug } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
-import { FailureDetail } from "../source/failure.js";
+import { Cause, FailureDetail } from "../source/failure.js";
 import { connected } from "../state/connection.js";
 import { library, status } from "../state/library.js";
 
@@ -14,6 +14,7 @@ const TITLES = {
 export function Banners(): JSX.Element {
   const { failure, loaded, target = "" } = status.value ?? {};
   const served = loaded ? " The last good version is still being served." : " Nothing is being served yet.";
+  const refusal = library.value?.errors[0];
   if (!connected.value) {
     return (
       <div class="banner offline" role="alert">
@@ -32,9 +33,10 @@ export function Banners(): JSX.Element {
           <FailureDetail failure={failure} />
         </Broken>
       )}
-      {library.value?.errors[0] && (
+      {refusal && (
         <Broken title="The server refused to list what it has.">
-          <FailureDetail failure={{ message: library.value.errors[0] }} />
+          <FailureDetail failure={{ message: refusal.message }} />
+          {refusal.data?.errorId && <Cause id={refusal.data.errorId} />}
         </Broken>
       )}
     </>

@@ -1,11 +1,12 @@
-import { FilePlus2 } from "lucide-preact";
+import { CircleAlert, FilePlus2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { Blank } from "../../ui/blank.js";
 import { CopyButton } from "../../ui/copy-button.js";
 import { counted } from "../../ui/counted.js";
 import { MODIFIER } from "../../ui/keys.js";
-import { library, status } from "../state/library.js";
-import { KINDS, NOUNS } from "../state/route.js";
+import { ProblemList } from "../../ui/problem-list.js";
+import { library, problems, status } from "../state/library.js";
+import { KINDS, NOUNS, showPlace } from "../state/route.js";
 
 const STARTERS = {
   folder:
@@ -13,6 +14,8 @@ const STARTERS = {
   module:
     'server.prompt(\n  { name: "explain", args: [{ name: "topic", required: true }] },\n  ({ topic }) => `Explain ${topic} simply.`,\n);\n',
 };
+
+const MOST_REASONS = 5;
 
 const SHORTCUTS: [keys: string[], effect: string][] = [
   [["/"], "Search"],
@@ -28,7 +31,10 @@ export function Overview(): JSX.Element | null {
   const { kind, target, loaded, restricted } = status.value;
   if (!loaded) return <Blank title="Waiting for a save">Mend the error above, and the prompts appear here.</Blank>;
   const counts = KINDS.filter((kind) => items[kind].length > 0).map((kind) => counted(items[kind].length, NOUNS[kind]));
-  if (counts.length === 0 && restricted.length === 0) return <FirstPrompt kind={kind} target={target} />;
+  if (counts.length === 0 && library.value.errors.length > 0) return null;
+  if (counts.length === 0 && restricted.length === 0) {
+    return problems.value.length > 0 ? <NothingServed /> : <FirstPrompt kind={kind} target={target} />;
+  }
   return (
     <div class="blank overview">
       <img src="/logo.svg" alt="" />
@@ -53,6 +59,20 @@ export function Overview(): JSX.Element | null {
   );
 }
 
+function NothingServed(): JSX.Element {
+  const errorsFirst = problems.value.toSorted((a, b) => a.severity.localeCompare(b.severity));
+  const list = (
+    <div class="card reasons">
+      <ProblemList problems={errorsFirst.slice(0, MOST_REASONS)} onOpen={(problem) => showPlace(problem)} />
+    </div>
+  );
+  return (
+    <Blank icon={CircleAlert} title="Nothing is being served" action={list}>
+      Mend this, and the prompts appear here at once.
+    </Blank>
+  );
+}
+
 function FirstPrompt({ kind, target }: { kind: "folder" | "module"; target: string }): JSX.Element {
   const starter = (
     <div class="card starter">
@@ -65,7 +85,7 @@ function FirstPrompt({ kind, target }: { kind: "folder" | "module"; target: stri
   );
   return (
     <Blank icon={FilePlus2} title="No prompts yet" action={starter}>
-      Save this, and it appears here at once.
+      {kind === "folder" ? "Save this as a new file" : "Add this to the module"}, and it appears here at once.
     </Blank>
   );
 }

@@ -4,6 +4,7 @@ import type { Place } from "../../../../src/apps/cli/dev/contract.js";
 import { Blank } from "../../ui/blank.js";
 import { readJson } from "../../ui/use-json.js";
 import { problems } from "../state/library.js";
+import { placeRequests } from "../state/route.js";
 
 const MOST_LINES = 5000;
 const POLL_MS = 250;
@@ -11,8 +12,11 @@ const POLL_MS = 250;
 /** A file around one of its lines, with its problems under theirs. */
 export function Source({ place }: { place: Place }): JSX.Element | null {
   const { text, error } = useFile(place.file);
+  const top = useRef<HTMLElement>(null);
   const marked = useRef<HTMLDivElement>(null);
-  useEffect(() => marked.current?.scrollIntoView({ block: "center" }), [text === undefined, place.file, place.line]);
+  useEffect(() => {
+    (marked.current ?? top.current)?.scrollIntoView({ block: "center" });
+  }, [text === undefined, place.file, place.line, placeRequests.value]);
 
   if (error) return <Blank title="The file cannot be read">{error}</Blank>;
   if (text === undefined) return null;
@@ -23,7 +27,7 @@ export function Source({ place }: { place: Place }): JSX.Element | null {
   const own = problems.value.filter(({ file }) => file === place.file);
   return (
     <article class="card source" aria-label="Source">
-      <header>{place.file}</header>
+      <header ref={top}>{place.file}</header>
       {lines.slice(skipped, skipped + MOST_LINES).map((code, index) => {
         const line = skipped + index + 1;
         const here = own.filter((problem) => shownLine(problem.line) === line);

@@ -4,10 +4,10 @@ import type { Kind, Problem, Rule, Status } from "../../../../src/apps/cli/dev/c
 import type { Implementation } from "../../../../src/framework/protocol/types.js";
 import { MetaKey } from "../../../../src/framework/protocol/versions.js";
 import { type Item, idOf } from "../../call/item.js";
-import { request } from "../../mcp/client.js";
+import { type CallError, request } from "../../mcp/client.js";
 import type { Listing } from "../../mcp/types.js";
 import { readJson } from "../../ui/use-json.js";
-import { followRename } from "./renames.js";
+import { followRenames } from "./renames.js";
 import { endpoint, KINDS } from "./route.js";
 
 interface Library {
@@ -17,7 +17,7 @@ interface Library {
   instructions?: string;
   items: Record<Kind, Item[]>;
   /** Lists that the server refused to give. */
-  errors: string[];
+  errors: CallError[];
 }
 
 interface Discovery {
@@ -52,7 +52,7 @@ export async function refresh(): Promise<void> {
     problems.value = await readJson<Problem[]>("/dev/problems", { signal });
     const next = await readLibrary(signal);
     batch(() => {
-      if (library.value?.endpoint === next.endpoint) followRename(library.value.items, next.items);
+      if (library.value?.endpoint === next.endpoint) followRenames(library.value.items, next.items);
       library.value = next;
     });
     problems.value = await readJson<Problem[]>("/dev/problems?checked", { signal });
@@ -62,10 +62,10 @@ export async function refresh(): Promise<void> {
 }
 
 async function readLibrary(signal: AbortSignal): Promise<Library> {
-  const errors: string[] = [];
+  const errors: CallError[] = [];
   const orNothing = (error: Error): undefined => {
     if (signal.aborted || error instanceof TypeError) throw error;
-    errors.push(error.message);
+    errors.push(error);
   };
   const call = { endpoint: endpoint.peek(), method: "server/discover" };
   const discovery = await request<Discovery>(call, { signal }).catch(orNothing);

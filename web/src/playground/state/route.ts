@@ -1,5 +1,5 @@
 // The address holds the selection and the caller.
-import { computed } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { Kind, Place } from "../../../../src/apps/cli/dev/contract.js";
 import type { ItemKey } from "../../call/item.js";
 import { query as address, type HistoryMethod, navigate } from "../../ui/address.js";
@@ -50,8 +50,12 @@ export function select(next: ItemKey | undefined, history?: HistoryMethod): void
   navigate(queryOf(next, caller.value), history);
 }
 
+/** Counts the times that a place was asked for, since the same one again changes no address. */
+export const placeRequests = signal(0);
+
 /** Shows a line of a file: beside the form of `item`, or else by itself. */
 export function showPlace({ file, line }: Place, item?: ItemKey): void {
+  placeRequests.value++;
   navigate(new URLSearchParams([...queryOf(item, caller.value), ["file", file], ["line", String(line ?? "")]]));
 }
 
