@@ -31,7 +31,6 @@ export default defineConfig({
     testing: "src/framework/testing/index.ts",
     files: "src/library/index.ts",
     "import-hooks": "src/apps/cli/dev/import-hooks.ts",
-    "history-worker": "src/apps/catalogue/history/worker.ts",
     keys: "src/framework/storage/keys.ts",
     usage: "src/operations/usage/index.ts",
     metrics: "src/operations/metrics/index.ts",

@@ -6,7 +6,7 @@ import { addKey, keyFile } from "cuecard/keys";
 import { trackUsage } from "cuecard/usage";
 import { describe, expect, test } from "vitest";
 import { machine } from "../client/support.js";
-import { folderWith, md, skill, soon } from "../files/support.js";
+import { folderWith, skill, soon } from "../files/support.js";
 import { makeServer } from "../support/server.js";
 import { ADA, BROKEN, CANARY, follow, remoteWith, serveReleases } from "./support.js";
 
@@ -21,7 +21,6 @@ describe("a channel", () => {
       "s/SKILL.md": skill("s"),
       "cuecard.yaml": "channels:\n  canary: { ref: next, users: [bob, carl] }\n",
     });
-    remote.commitOn("next", { "a.md": BROKEN });
     const later = remote.commitOn("later", { "a.md": "Later" });
     const { as } = await serveReleases(remote);
     const callers = [ADA, { roles: ["beta"] }, { userId: "bob" }, { userId: "carl" }, { userId: "eve" }, undefined];
@@ -113,139 +112,65 @@ describe("a channel", () => {
     await servesInChannel(remote.commitOn("next", { "b.md": "New" }));
     expect(await heard()).toEqual([[PROMPTS_CHANGED], []]);
     await serves(remote.commit({ "c.md": "New" }));
-    expect(await heard()).toEqual([[], [PROMPTS_CHANGED]]);
+    expect(await heard()).toEqual([[PROMPTS_CHANGED], [PROMPTS_CHANGED]]);
     await serves(remote.commit({ "cuecard.yaml": CANARY.replace("[ada]", "[ada, bob]") }));
     expect(await heard()).toEqual([[], [PROMPTS_CHANGED, "notifications/resources/updated"]]);
     await soon(() => callers[1].text("b")).toBe("New");
   });
 });
 
-describe("the stable release's rules", () => {
-  const sources = (security = ", roles: [security]", name = "security") =>
-    `${CANARY}sources:\n  acme: { path: company, prefix: false }\n  ${name}: { path: security${security} }\n`;
-  const STABLE = {
-    "cuecard.yaml": sources(),
-    "company/open.md": "Open",
-    "company/pay.md": md("roles: [security]", "SECRET pay"),
-    "company/audit/SKILL.md": skill("audit", "roles: [security]", "SECRET audit"),
-    "company/audit/notes.md": "SECRET notes",
-    "security/triage.md": "SECRET triage",
-    "security/keep.md": "SECRET kept",
-  };
+describe("a channel's files", () => {
+  const textsOf = async ({ names, text }) =>
+    Object.fromEntries(await Promise.all((await names()).map(async (name) => [name, await text(name)])));
 
-  /** All that a caller can get, as one text. */
-  async function everythingFor({ client, names }) {
-    const prompts = await Promise.all((await names()).map((name) => client.getPrompt(name)));
-    const { skills } = await client.request("skills/list");
-    const uris = skills.flatMap(({ resources }) => resources.map(({ uri }) => uri));
-    return JSON.stringify([prompts, await Promise.all(uris.map((uri) => client.readResource(uri)))]);
-  }
-
-  const CHANGES = {
-    "drops a file's rule": { "company/pay.md": "SECRET CHANGED" },
-    "swaps a file's rule": { "company/pay.md": md("roles: [staff]", "SECRET CHANGED") },
-    "drops a skill's rule": { "company/audit/SKILL.md": skill("audit", "", "SECRET CHANGED") },
-    "drops a source's rule": { "cuecard.yaml": sources(""), "security/new.md": "SECRET CHANGED" },
-    "renames the source": { "cuecard.yaml": sources("", "other"), "security/new.md": "SECRET CHANGED" },
-    "deletes the manifest": { "cuecard.yaml": null, "security/keep.md": "SECRET CHANGED" },
-    "moves a prompt to an open source": { "security/triage.md": null, "company/triage.md": "SECRET CHANGED" },
-    "renames and rewrites a prompt": { "company/pay.md": null, "company/wages.md": "SECRET CHANGED" },
-    "copies a prompt without its rule": { "company/wages.md": md("title: CHANGED", "SECRET pay") },
-    "moves a prompt over an open one": { "security/triage.md": null, "company/open.md": "SECRET triage" },
-    "deletes a skill, and leaves its files": {
-      "company/audit/SKILL.md": null,
-      "company/audit/notes.md": "SECRET CHANGED",
-    },
-    "copies a skill's file to an open skill": { "company/s/SKILL.md": skill("s"), "company/s/n.md": "SECRET notes" },
-    "attaches a restricted source's file": {
-      "cuecard.yaml": `${CANARY}sources:\n  all: { path: ., prefix: false }\n`,
-      "security/_partials/x.md": "SECRET CHANGED",
-      "top.md": md("arguments: {}", '{% attach "security/_partials/x.md" %}'),
-    },
-  };
-
-  test("hold in every channel, whatever it does to a file", async () => {
-    const cases = Object.entries(CHANGES);
-    const channels = cases.map((_, at) => `  c${at}: { ref: b${at}, users: [u${at}] }\n`).join("");
-    const remote = remoteWith({ ...STABLE, "cuecard.yaml": sources().replace("sources:", `${channels}sources:`) });
-    const commits = cases.map(([, changes], at) => remote.commitOn(`b${at}`, changes));
+  test("are stable's, with the branch's changes over them unless stable has touched the path since", async () => {
+    const old = {
+      "a.md": "Old",
+      "b.md": "Old",
+      "c.md": "Old",
+      "d/gone.md": "Old",
+      "pay.md": "Old",
+      "undone.md": "Old",
+    };
+    const remote = remoteWith({ "cuecard.yaml": CANARY, ...old });
+    const edits = { "a.md": "Next", "b.md": "Next", "pay.md": "Next", "undone.md": "Next", "x.md/in.md": "Next" };
+    const commit = remote.commitOn("next", { ...edits, "d/gone.md": null, "e/new.md": "Next" });
+    remote.commit({ "b.md": "Fix", "c.md": "Fix", "pay.md": null, "undone.md": "Tried", "x.md": "Fix" });
+    remote.commit({ "undone.md": "Old" });
     const { as, release } = await serveReleases(remote);
-    for (const [at, [title, changes]] of cases.entries()) {
-      expect(release().channels[at + 1].commit, JSON.stringify(release().passedOver)).toBe(commits[at]);
-      expect(await everythingFor(as({ userId: `u${at}`, roles: ["staff"] })), title).not.toContain("SECRET");
-      const expected = /SECRET \w+/.exec(Object.values(changes).join())[0];
-      expect(await everythingFor(as({ userId: `u${at}`, roles: ["staff", "security"] })), title).toContain(expected);
-    }
+    expect(await textsOf(as(ADA))).toEqual({ a: "Next", b: "Fix", c: "Fix", new: "Next", undone: "Old", x: "Fix" });
+    const overridden = ["b.md", "pay.md", "undone.md", "x.md/in.md"];
+    expect(release().channels).toEqual([{ name: "canary", ref: "next", commit, isMerged: false, overridden }]);
   });
 
-  test("keep back what stable does not serve, and no more", async () => {
-    const cases = Object.entries({
-      "is older than an exclude": {},
-      "edits an excluded prompt": { "team/layoffs.md": "SECRET edited" },
-      "renames an excluded prompt": { "team/layoffs.md": null, "team/plan.md": "SECRET layoffs" },
-      "adds under an excluded name": { "team/hr/new.md": "SECRET new" },
-      "drops the sources": { "cuecard.yaml": null, "drafts/deep/new.md": "SECRET new", "team/hr/new.md": "SECRET" },
-      "moves a draft": { "drafts/d.md": null, "team/d.md": "SECRET draft" },
-      "attaches an excluded prompt": { "team/x.md": md("arguments: {}", '{% attach "layoffs.md" %}') },
-      "drops the rule of a skill's file": { "team/pdf/priv.md": "SECRET edited" },
-      "copies a skill's file without its rule": { "team/pdf/copy.md": "SECRET private" },
-    });
-    const channels = `channels:\n${cases.map((_, at) => `  c${at}: { ref: b${at}, users: [u${at}] }\n`).join("")}`;
-    const manifest = (more = "") => ({
-      "cuecard.yaml": `${channels}sources: { team: { path: team, prefix: false${more} } }`,
-    });
-    const remote = remoteWith({
-      ...manifest(),
-      "team/layoffs.md": "SECRET layoffs",
-      "team/empty.md": "",
-      "team/pdf/SKILL.md": skill("pdf"),
-      "team/pdf/priv.md": md("roles: [hr]", "SECRET private"),
-      "drafts/d.md": "SECRET draft",
-    });
-    const harmless = { "team/fresh.md": "OPEN 1", "team/empty.md": "OPEN 2", "team/pdf/more.md": "OPEN 3" };
-    const commits = cases.map(([, changes], at) => remote.commitOn(`b${at}`, { ...changes, ...harmless }));
-    remote.commit(manifest(", exclude: [layoffs, hr.*]"));
-    const { as, release, logged } = await serveReleases(remote);
-    expect(release().channels.map(({ commit }) => commit)).toEqual(commits);
-    for (const [at, [title]] of cases.entries()) {
-      const found = (await everythingFor(as({ userId: `u${at}` }))).match(/SECRET|OPEN \d/g);
-      expect([...new Set(found)].sort(), title).toEqual(["OPEN 1", "OPEN 2", "OPEN 3"]);
-    }
-    expect(logged("Rules of the stable release").flatMap(({ notes }) => notes)).toContain(
-      "priv.md is left out of team/pdf/SKILL.md, since stable does not serve it",
-    );
+  test.for(["--no-ff", "--squash"])("get a revert and a fix after a merge with %s", async (how) => {
+    const remote = remoteWith({ "cuecard.yaml": CANARY, "a.md": "Old", "b.md": "Old" });
+    remote.commitOn("next", { "a.md": "Next" });
+    remote.git("merge", how, "--no-commit", "next");
+    remote.commit();
+    const { as, release, serves } = await follow(remote);
+    expect(release().channels).toEqual([{ name: "canary", ref: "next", isMerged: true, overridden: [] }]);
+    remote.commit({ "a.md": "Old" });
+    await serves(remote.commit({ "b.md": "Fix" }));
+    expect(await textsOf(as(ADA))).toEqual({ a: "Old", b: "Fix" });
   });
 
-  test("let a channel try a source in a new folder", async () => {
-    const remote = remoteWith(STABLE);
-    remote.commitOn("next", { "cuecard.yaml": `${sources()}  lab: { path: lab }\n`, "lab/a.md": "New" });
-    expect(await (await serveReleases(remote)).as(ADA).names()).toEqual(["lab.a", "open"]);
+  test("go on changing after a merge", async () => {
+    const remote = remoteWith({ "cuecard.yaml": CANARY, "a.md": "Old" });
+    remote.commitOn("next", { "a.md": "Next" });
+    remote.commit({ "b.md": "Other" });
+    remote.git("merge", "--no-ff", "next");
+    remote.commitOn("next", { "a.md": "Later" });
+    expect(await textsOf((await serveReleases(remote)).as(ADA))).toEqual({ a: "Later", b: "Other" });
   });
 
-  test("hold for a prompt that both branches have renamed and rewritten", async () => {
-    const remote = remoteWith({ ...STABLE, "company/old.md": "Once open" });
-    remote.commitOn("next", { "company/old.md": null, "company/newer.md": "SECRET one way" });
-    remote.commit({ "company/old.md": null, "security/moved.md": "SECRET another way" });
-    expect(await (await serveReleases(remote)).as(ADA).names()).toEqual(["open"]);
-  });
-
-  test("reach a channel that is older than they are, and leave its own new prompts open", async () => {
-    const remote = remoteWith({ ...STABLE, "company/old.md": "SECRET once open", "company/tight.md": "SECRET too" });
-    remote.commitOn("next", { "company/new.md": "New", "company/open.md": "Changed" });
-    const { as, serves, logged } = await follow(remote);
-    expect(await as(ADA).names()).toEqual(["new", "old", "open", "tight"]);
-    await serves(
-      remote.commit({
-        "company/old.md": null,
-        "security/moved.md": "SECRET rewritten",
-        "company/tight.md": md("roles: [security]", "SECRET as well"),
-      }),
-    );
-    expect(await as(ADA).names()).toEqual(["new", "open"]);
-    expect(await as({ ...ADA, roles: ["security"] }).text("old")).toBe("SECRET once open");
-    expect(logged("Rules of the stable release").flatMap(({ notes }) => notes)).toEqual([
-      "company/old.md is under the rule of security/moved.md",
-      "company/tight.md is under the rule of company/tight.md",
-    ]);
+  test("are stable's alone while the result has an error", async () => {
+    const remote = remoteWith({ "cuecard.yaml": CANARY, "a.md": "Old" });
+    remote.commitOn("next", { "a.md": "Next" });
+    const { as, release, servesInChannel } = await follow(remote);
+    const commit = remote.commitOn("next", { "b.md": BROKEN });
+    await servesInChannel(undefined);
+    expect(await textsOf(as(ADA))).toEqual({ a: "Old" });
+    expect(release().passedOver).toMatchObject([{ ref: "next", commit, problems: [{ file: "b.md" }] }]);
   });
 });

@@ -47,14 +47,17 @@ export interface CardDetail {
   files: { path: string; size: number }[];
 }
 
-/** The item's own file, as one commit left it. */
+/** A change to an item, or to a file that it uses. */
 export interface Revision {
   commit: string;
+  /** When it landed, in ISO 8601. */
   date: string;
+  /** For a merge, those who wrote what it brought. */
   author: string;
-  /** Absent if the commit also changed what the visitor may not see, as it may speak of that. */
-  subject?: string;
-  text: string;
+  /** The commit's page at the git host, which has its subject and what it removed. */
+  url?: string;
+  /** Each with the lines of today's text that this change brought. */
+  files: { path: string; lines: { number: number; text: string }[] }[];
 }
 
 export interface History {

@@ -1,6 +1,5 @@
 // `serve --catalogue`: the library's web pages, and the routes that they read.
 
-import { join } from "node:path";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { compress } from "hono/compress";
@@ -14,7 +13,6 @@ import type { ServerInternals } from "../../framework/server/internals.js";
 import { sparingLogger } from "../../framework/support/sparing-logger.js";
 import type { LibraryProblem } from "../../operations/usage/types.js";
 import type { Visit } from "./contract.js";
-import { HistoryThread } from "./history/thread.js";
 import { IssuerClient, type IssuerOptions } from "./issuer-client.js";
 import { pageRoutes, strictPolicy } from "./page.js";
 import { readsOf } from "./reads.js";
@@ -78,8 +76,7 @@ export async function catalogueRoutes(server: ServerInternals, options: Catalogu
     return c.json({ title, signIn, visitor } satisfies Visit);
   });
   api.use("/contents", compress());
-  const thread = new HistoryThread(join(dist, "history-worker.js"));
-  for (const [route, read] of Object.entries(readsOf(server.settings, thread, options.advice))) {
+  for (const [route, read] of Object.entries(readsOf(server.settings, options.advice))) {
     api.get(`/${route}`, async (c) => {
       const found = await read(await visitorOf(c), c.req.query());
       return found ? c.json(found) : c.text("There is no such thing for you.", 404);

@@ -3,8 +3,7 @@ import { type LibraryProblem, type LibraryStatus, STATUS_METHOD, USAGE_METHOD } 
 import { detailFor, fileFor, readableBy } from "./card.js";
 import { contentsFor } from "./contents.js";
 import type { Contents } from "./contract.js";
-import { historyFor } from "./history/index.js";
-import type { HistoryThread } from "./history/thread.js";
+import { Histories } from "./history/index.js";
 import { hostGuides } from "./hosts.js";
 import type { Visitor } from "./visitor.js";
 
@@ -14,16 +13,16 @@ type Read = (visitor: Visitor, query: Partial<Record<string, string>>) => Promis
 /** What a visitor can get, by its route. */
 export function readsOf(
   { name: serverName, description, oauth }: ServerSettings,
-  thread: HistoryThread,
   advice: () => Promise<LibraryProblem[]>,
 ): Record<string, Read> {
+  const histories = new Histories();
   return {
     contents: async (visitor): Promise<Contents> => ({ description, ...(await contentsFor(visitor)) }),
     card: (visitor, { name = "" }) => detailFor(visitor, name),
     file: (visitor, { name = "", path = "" }) => fileFor(visitor, name, path),
     history: async (visitor, { name = "", limit }) => {
       const readable = await readableBy(visitor, name);
-      return readable && historyFor(visitor, readable, Number(limit) || 1, thread);
+      return readable && histories.read(visitor, readable, Number(limit) || 1);
     },
     // Without OAuth, only the browser knows the server's public address.
     hosts: (visitor, { url = "", name = "" }) => hostGuides(oauth?.resource ?? url, serverName, visitor, name),

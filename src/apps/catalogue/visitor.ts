@@ -13,17 +13,15 @@ const META = { [MetaKey.version]: MODERN_VERSION, [MetaKey.capabilities]: {} };
 /** Somebody at the catalogue, as a client of the server. Each request takes the whole pipeline, marked as a preview. */
 export class Visitor extends Client {
   readonly #server: ServerInternals;
-  readonly #signal: AbortSignal;
 
   /** `caller` is absent where nobody signs in. `signal` says that the browser has gone. */
   constructor(
     server: ServerInternals,
     readonly caller: Caller | undefined,
-    signal: AbortSignal,
+    readonly signal: AbortSignal,
   ) {
     super();
     this.#server = server;
-    this.#signal = signal;
   }
 
   /** What their rules and channel allow. Middleware may allow less, so nothing is shown on the word of this alone. */
@@ -42,7 +40,7 @@ export class Visitor extends Client {
       method: "POST",
       headers,
       body: JSON.stringify(message),
-      signal: this.#signal,
+      signal: this.signal,
     });
     return this.#server.serving.fetch(request, { caller: this.caller, isPreview: true });
   }

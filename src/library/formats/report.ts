@@ -46,8 +46,16 @@ export interface ReleaseReport {
   ref: string;
   /** Absent until there is a release. */
   commit?: string;
-  /** The callers of one without a `commit` get the stable release. */
-  channels: { name: string; ref: string; commit?: string }[];
+  channels: {
+    name: string;
+    ref: string;
+    /** Its branch's. Absent while its callers get the stable release. */
+    commit?: string;
+    /** Stable has all that the branch has changed. */
+    isMerged: boolean;
+    /** The paths at which the branch's change is not served, since stable's file wins. */
+    overridden: string[];
+  }[];
   /** The commits with errors that are newer than their ref's release, newest first. */
   passedOver: { ref: string; commit: string; problems: Problem[] }[];
   /** What keeps a release from moving on, such as a remote that is down. */

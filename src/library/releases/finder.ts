@@ -7,6 +7,7 @@ import { describeProblem, type Problem, type ReleaseReport } from "../formats/re
 import { type ReadOptions, readLibrary } from "../reader/library.js";
 import type { Snapshot } from "../reader/snapshot.js";
 import type { Mirror } from "../trees/git/mirror.js";
+import type { FileTree } from "../trees/tree.js";
 import { isCommitsOwn } from "./blame.js";
 import { type Pin, pinOf } from "./record.js";
 
@@ -77,20 +78,29 @@ export class Finder {
   }
 
   async #read(commit: string, options: ReadOptions): Promise<Snapshot> {
-    this.#options.signal?.throwIfAborted();
-    return readLibrary(await this.#mirror.tree(commit), { ...this.#options, ...options });
+    return this.read(await this.#mirror.tree(commit), options);
   }
 
-  /** Says whether it is a release, and records and logs one that is not. Throws if no error is its own. */
-  #judge(ref: string, commit: string, snapshot: Snapshot): boolean {
+  read(tree: FileTree, options: ReadOptions): Promise<Snapshot> {
+    this.#options.signal?.throwIfAborted();
+    return readLibrary(tree, { ...this.#options, ...options });
+  }
+
+  /** The errors that keep it from being a release. Throws if none is its own. */
+  judge(commit: string, snapshot: Snapshot): Problem[] {
     const errors = errorsOf(snapshot);
-    if (errors[0] === undefined) return true;
     const own = errors.filter((error) => isCommitsOwn(error, snapshot));
-    if (own.length === 0) throw new Error(`${commit} waits for a git source: ${describeProblem(errors[0])}`);
-    const problems = own.slice(0, MOST_PROBLEMS);
+    if (errors[0] && own.length === 0)
+      throw new Error(`${commit} waits for a git source: ${describeProblem(errors[0])}`);
+    return own.slice(0, MOST_PROBLEMS);
+  }
+
+  /** Says whether it is a release, and records and logs one that is not. */
+  #judge(ref: string, commit: string, snapshot: Snapshot): boolean {
+    const problems = this.judge(commit, snapshot);
+    if (problems.length === 0) return true;
     this.#refused.set(commit, problems);
-    const fields = { ref, commit, errors: own.length, problems: problems.map(describeProblem) };
-    this.#logger.error(fields, "Passed over a commit");
+    this.#logger.error({ ref, commit, problems: problems.map(describeProblem) }, "Passed over a commit");
     return false;
   }
 }

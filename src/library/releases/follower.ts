@@ -9,8 +9,8 @@ import type { ReadOptions } from "../reader/library.js";
 import type { Manifest } from "../reader/manifest/manifest.js";
 import { Mirror } from "../trees/git/mirror.js";
 import { parseGitTarget } from "../trees/git/remote.js";
-import { type Lineup, lineupOf, ReleasePublisher } from "./release-publisher.js";
-import { Releases } from "./releases.js";
+import { ReleasePublisher } from "./release-publisher.js";
+import { type Lineup, Releases } from "./releases.js";
 import { Replicas, type Shared } from "./replicas.js";
 import { Tips } from "./tips.js";
 
@@ -115,15 +115,15 @@ export class Follower {
     await releases.findStable();
     const channels = releases.findChannels();
     // A revert must not wait for a channel's slow git source.
-    if (this.#lineup && !(await finishesWithin(CHANNELS_MS, channels))) await this.#publish();
+    if (this.#lineup && !(await finishesWithin(CHANNELS_MS, channels))) this.#publish();
     await channels;
-    await this.#publish();
+    this.#publish();
     releases.tellReplicas();
     if ((await releases.record()) && this.#options.pollMs !== undefined) this.#tidy();
   }
 
-  async #publish(): Promise<void> {
-    const lineup = await lineupOf(this.#releases, this.#mirror, this.#lineup);
+  #publish(): void {
+    const { lineup } = this.#releases;
     if (this.#closed.signal.aborted) return;
     this.#lineup = lineup;
     if (this.#publisher?.publish(lineup, this.#releases.report)) this.#options.onReload?.(this.#publisher.report);

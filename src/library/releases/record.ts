@@ -1,6 +1,5 @@
 // The last release of each ref, for a server that starts when it cannot be told which commit is the release.
 
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { isObject } from "../../framework/protocol/guards.js";
 import { readStored, writeStored } from "../../framework/storage/stored.js";
@@ -40,10 +39,6 @@ export function readRecord(mirror: Mirror, ref: string): Pin | undefined {
 export async function writeRecord(mirror: Mirror, ref: string, pin: Pin): Promise<void> {
   await mirror.hold(ref, pin.commit);
   writeStored(pathOf(mirror, ref), pin);
-}
-
-export function deleteRecord(mirror: Mirror, ref: string): void {
-  rmSync(pathOf(mirror, ref), { force: true });
 }
 
 function pathOf(mirror: Mirror, ref: string): string {

@@ -24,7 +24,7 @@ export interface FileTree {
   follow(link: string): Place | undefined;
 }
 
-export type EntryKind = "file" | "folder" | "link" | "other";
+export type EntryKind = "file" | "folder" | "link" | "submodule" | "other";
 
 export type Listing = ReadonlyMap<string, EntryKind>;
 

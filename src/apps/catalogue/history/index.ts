@@ -1,67 +1,70 @@
-// A file's history: the versions that a visitor could see then, less what is hidden from them today.
+// An item's history, from git's log and blame. It has no text but today's, so it needs no rule of its own.
 
-import { allows } from "../../../framework/access/rule.js";
+import { allOf, allows } from "../../../framework/access/rule.js";
+import { ErrorCode, MCPError } from "../../../framework/protocol/errors.js";
+import { isSkill, type PromptFile } from "../../../framework/sources/library.js";
+import { blobId } from "../../../library/trees/git/blobs.js";
+import { isInside, joinPath, parentOf, pathFrom } from "../../../library/trees/paths.js";
 import { type Readable, requireWholeFiles } from "../card.js";
-import type { History, Revision } from "../contract.js";
+import type { History } from "../contract.js";
 import type { Visitor } from "../visitor.js";
-import { type ServedFile, servedFiles } from "./served-files.js";
-import type { HistoryThread } from "./thread.js";
+import { Repository } from "./repository.js";
+import { type TracedFile, traceFiles } from "./revisions.js";
+import { Turns } from "./turns.js";
 
-type MaySee = (file: ServedFile | undefined) => boolean;
+type File = Pick<PromptFile, "path" | "bytes">;
 
-/** The newest `limit` versions of a prompt's own file. */
-export async function historyFor(
-  visitor: Visitor,
-  { entry, prompt }: Readable,
-  limit: number,
-  thread: HistoryThread,
-): Promise<History> {
-  await requireWholeFiles(visitor);
+const MOST_REVISIONS = 100;
+
+export class Histories {
+  readonly #turns = new Turns();
+
+  /** The newest `limit` changes. */
+  async read(visitor: Visitor, readable: Readable, limit: number): Promise<History> {
+    await requireWholeFiles(visitor);
+    const most = Math.max(1, Math.min(Math.floor(limit), MOST_REVISIONS));
+    try {
+      const { revisions, hasMore } = await this.#turns.take(visitor.caller?.userId ?? "", () =>
+        readHistory(visitor, readable, most),
+      );
+      return { revisions, hasMore: hasMore && most < MOST_REVISIONS };
+    } catch (error) {
+      throw visitor.signal.aborted ? new MCPError(ErrorCode.Unavailable, "The request was abandoned.") : error;
+    }
+  }
+}
+
+async function readHistory(visitor: Visitor, readable: Readable, limit: number): Promise<History> {
+  const { entry, prompt } = readable;
   const origin = entry.published?.source.origin;
-  if (!origin) return { revisions: [], hasMore: false };
-  const { caller } = visitor;
-  const grants = caller && { roles: [...caller.roles], permissions: [...caller.permissions] };
-  const { versions, hasMore } = await thread.ask({ origin, path: prompt.file.path, caller: grants, limit });
+  const repository = origin && (await Repository.find(origin, visitor.signal));
+  if (!repository) return { revisions: [], hasMore: false };
 
-  const libraries = visitor.view.releases.map((release) => servedFiles(release));
-  const maySee: MaySee = (file) => file !== undefined && allows(file.rule, caller);
-  // Two libraries may have a file at one path.
-  const isTheirs = (path: string): boolean => {
-    const files = libraries.flatMap((files) => files.get(path) ?? []);
-    return files.length > 0 && files.every(maySee);
-  };
-  const revisions = versions.map(({ changed, subject, ...rest }) => ({
-    ...rest,
-    subject: changed?.every(isTheirs) ? subject : undefined,
-  }));
-  const withdrawn = hiddenAmong(
-    revisions,
-    libraries.flatMap((files) => [...files.values()]),
-    maySee,
+  const inGit = (path: string): string => joinPath(repository.folder, pathFrom(origin.path, path));
+  const files = listFiles(visitor, readable)
+    .filter(({ path }) => isInside(path, origin.path))
+    .map(({ path, bytes }) => ({ path, bytes, pathInGit: inGit(path), from: repository.commit }));
+  // A git source has the commits of another repository.
+  const branch = entry.published?.source.commit ? undefined : entry.published?.commit;
+  const traced = branch && branch !== repository.commit ? await fromBranch(repository, branch, files) : files;
+  const folder = prompt.bundle && isSkill(prompt.bundle) ? parentOf(inGit(prompt.file.path)) : undefined;
+  return traceFiles(repository, traced, folder, limit);
+}
+
+/** Its own file, what that renders or attaches, and the files of its skill that the visitor may see. */
+function listFiles({ caller }: Visitor, { prompt: { file, bundle } }: Readable): File[] {
+  const inSkill = (bundle && isSkill(bundle) ? bundle.files : [])
+    .filter(({ rules = [] }) => allows(allOf(rules), caller))
+    .map(({ path, bytes }) => ({ path: joinPath(parentOf(file.path), path), bytes }));
+  const files = [file, ...(file.used ?? []), ...inSkill];
+  return [...new Map(files.map((each) => [each.path, each])).values()];
+}
+
+/** In a channel, a file that is the branch's and not stable's has the branch's history. */
+async function fromBranch(repository: Repository, branch: string, files: TracedFile[]): Promise<TracedFile[]> {
+  const paths = files.map(({ pathInGit }) => pathInGit);
+  const ids = await repository.differences(repository.commit, branch, paths);
+  return files.map((file) =>
+    ids.get(file.pathInGit) === blobId(file.bytes, branch) ? { ...file, from: branch } : file,
   );
-  const end = revisions.findIndex(({ text }) => linesOf(text).some((line) => withdrawn.has(line)));
-  return end < 0 ? { revisions, hasMore } : { revisions: revisions.slice(0, end), hasMore: false };
-}
-
-/** The lines of `revisions` that today are only in files that the visitor may not see, as after a move to one. */
-function hiddenAmong(revisions: Revision[], files: ServedFile[], maySee: MaySee): Set<string> {
-  const linesIn = ({ bytes }: ServedFile): string[] => linesOf(new TextDecoder().decode(bytes));
-  const old = new Set(revisions.flatMap(({ text }) => linesOf(text)));
-  const hidden = new Set<string>();
-  for (const file of files.filter((each) => !maySee(each))) {
-    for (const line of linesIn(file)) if (old.has(line)) hidden.add(line);
-  }
-  for (const file of files.filter(maySee)) {
-    if (hidden.size === 0) break;
-    for (const line of linesIn(file)) hidden.delete(line);
-  }
-  return hidden;
-}
-
-/** Those with a word in them. A blank line or a `---` tells nothing. */
-function linesOf(text: string): string[] {
-  return text
-    .split(/[\r\n]/)
-    .map((line) => line.trim())
-    .filter((line) => /[\p{L}\p{N}]/u.test(line));
 }

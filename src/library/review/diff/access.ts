@@ -4,10 +4,10 @@ import type { Rule } from "../../../framework/access/rule.js";
 import { addTo } from "../../../framework/support/maps.js";
 import { memoized } from "../../../framework/support/memoized.js";
 import { isRestricted, mentionsRule } from "../../formats/header/access.js";
-import type { Withheld } from "../../releases/withheld.js";
 import { admitsMore, audienceOf } from "./audience.js";
 import { type Finding, finding, say } from "./change.js";
 import { contentsOf, pathOf, type Served, type Side } from "./side.js";
+import type { Withheld } from "./withheld.js";
 
 /** The prompts that hold each file. In a commit, files with the same content are one buffer. */
 const holdersOf = memoized((base: Side): Map<Uint8Array, Served[]> => {

@@ -2,7 +2,6 @@ import { kindOf } from "../../../framework/sources/library.js";
 import type { Argument } from "../../formats/definition.js";
 import type { Problem } from "../../formats/report.js";
 import { MANIFEST } from "../../reader/folder/libraries.js";
-import { Withheld } from "../../releases/withheld.js";
 import { addedFindings, givenFileFindings, invokerFindings, mendedFindings, ruleFindings } from "./access.js";
 import { argumentFindings } from "./arguments.js";
 import { type Change, type Comparison, type Finding, finding, hasImpact, IMPACTS, joined, say } from "./change.js";
@@ -12,6 +11,7 @@ import { gainedNames, nameFindings } from "./names.js";
 import { pairsOf } from "./pairs.js";
 import { pathOf, type Served, type Side } from "./side.js";
 import { patchesOf } from "./text.js";
+import { Withheld } from "./withheld.js";
 
 export async function compare(base: Side, head: Side): Promise<Omit<Comparison, "base">> {
   const pairs = await pairsOf(base, head);

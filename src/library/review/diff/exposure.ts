@@ -4,13 +4,13 @@ import { addTo } from "../../../framework/support/maps.js";
 import { digestOf } from "../../formats/digest.js";
 import { holdsAccessRule } from "../../formats/header/access.js";
 import { abridge, isText } from "../../formats/text.js";
-import { bodyIn } from "../../releases/guards.js";
-import { contentAt } from "../../releases/withheld.js";
 import { joinPath } from "../../trees/paths.js";
 import { admitsMore, audienceOf } from "./audience.js";
 import { type Finding, finding, say } from "./change.js";
+import { bodyIn } from "./placed.js";
 import { contentsOf, distinctRules, type Served, type Side } from "./side.js";
 import { bodyOf, headerTextsOf } from "./text.js";
+import { contentAt } from "./withheld.js";
 
 /** The lines and sentences of a text. A binary file is one, its digest. */
 interface Passages {

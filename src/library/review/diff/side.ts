@@ -7,9 +7,9 @@ import type { Problem } from "../../formats/report.js";
 import { keyOf } from "../../reader/library.js";
 import type { Snapshot } from "../../reader/snapshot.js";
 import type { Version } from "../../reader/source/entries.js";
-import { type PlacedPrompt, promptsOf } from "../../releases/guards.js";
 import { isInside, pathFrom } from "../../trees/paths.js";
 import type { FileTree } from "../../trees/tree.js";
+import { type PlacedPrompt, promptsOf } from "./placed.js";
 
 /** A prompt or skill that a library serves. */
 export interface Served extends Entry<"prompt"> {

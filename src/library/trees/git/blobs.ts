@@ -48,10 +48,15 @@ export function loadBlobs(gitDir: string, ids: string[]): Map<string, Buffer | E
   return blobs;
 }
 
-/** Lets a commit give this very buffer for a file with the same content. Its id shows which hash its repository uses. */
+/** Lets a commit give this very buffer for a file with the same content. */
 export function shareBlob(bytes: Buffer, commit: string): void {
+  remember(blobId(bytes, commit), bytes);
+}
+
+/** The id of a commit shows which hash its repository uses. */
+export function blobId(bytes: Uint8Array, commit: string): string {
   const hash = createHash(commit.length === 40 ? "sha1" : "sha256");
-  remember(hash.update(`blob ${bytes.length}\0`).update(bytes).digest("hex"), bytes);
+  return hash.update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 }
 
 function remember(id: string, bytes: Buffer): void {

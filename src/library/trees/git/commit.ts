@@ -1,3 +1,5 @@
+import { ensured } from "../../../framework/support/maps.js";
+import { memoized } from "../../../framework/support/memoized.js";
 import { nameOf, parentOf } from "../paths.js";
 import { type EntryKind, type FileTree, type Listing, type Place, sortedListing } from "../tree.js";
 import { loadBlobs, loadedBlob } from "./blobs.js";
@@ -10,15 +12,20 @@ interface Placement {
   isOnThisMachine: boolean;
 }
 
-interface TreeEntry {
-  kind: EntryKind;
-  id: string;
-  isExecutable: boolean;
-  /** Its place in the commit's order of paths. */
-  index: number;
+/** A file, link or submodule, as git records it. */
+export interface GitEntry {
+  readonly mode: string;
+  readonly id: string;
 }
 
-const KINDS: Record<string, EntryKind> = { "040": "folder", "100": "file", "120": "link" };
+/** By the path from the commit's top. `undefined` stands for a file that is deleted. */
+export type Changes = ReadonlyMap<string, GitEntry | undefined>;
+
+/** What each folder holds, by its path. */
+type Folders = ReadonlyMap<string, ReadonlyMap<string, GitEntry>>;
+
+const FOLDER: GitEntry = { mode: "040000", id: "" };
+const KINDS: Record<string, EntryKind> = { "040": "folder", "100": "file", "120": "link", "160": "submodule" };
 const MOST_LINKS_IN_A_PATH = 40;
 
 /** `top` is the id of one of the commit's folders, to read that alone. */
@@ -28,8 +35,12 @@ export async function readCommit(
   placement: Placement,
   top = commit,
 ): Promise<CommitTree> {
-  const listed = await git(["--git-dir", gitDir, "ls-tree", "-r", "-t", "-z", "--full-tree", top]);
-  return new CommitTree(gitDir, commit, placement, listed);
+  const listed = await git(["--git-dir", gitDir, "ls-tree", "-r", "-z", "--full-tree", top]);
+  const files = new Map<string, GitEntry>();
+  for (const [, mode = "", id = "", path = ""] of listed.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)) {
+    files.set(path, { mode, id });
+  }
+  return new CommitTree(gitDir, commit, placement, new Map([[placement.root, new Map()]])).with(files);
 }
 
 /** The files of one commit. A file's content is loaded when it is first read, unless another commit has loaded it. */
@@ -38,9 +49,7 @@ export class CommitTree implements FileTree {
   readonly location: string;
   readonly isOnThisMachine: boolean;
   failure: Error | undefined;
-  readonly #entries = new Map<string, TreeEntry>();
-  readonly #listings = new Map<string, Listing>();
-  readonly #blobIds: string[] = [];
+  readonly #folders: Folders;
   readonly #blobs = new Map<string, Buffer | Error>();
   #readAhead = 1;
 
@@ -48,42 +57,52 @@ export class CommitTree implements FileTree {
     readonly gitDir: string,
     readonly commit: string,
     { root, location, isOnThisMachine }: Placement,
-    listed: string,
+    folders: Folders,
   ) {
     this.root = root;
     this.location = location;
     this.isOnThisMachine = isOnThisMachine;
-    const children = new Map<string, [string, EntryKind][]>([[root, []]]);
-    // Each line is "MODE TYPE ID\tPATH", and a folder comes before what it holds.
-    for (const line of listed.split("\0").slice(0, -1)) {
-      const tab = line.indexOf("\t");
-      const path = `${root}/${line.slice(tab + 1)}`;
-      const id = line.slice(line.lastIndexOf(" ", tab) + 1, tab);
-      const kind = KINDS[line.slice(0, 3)] ?? "other";
-      this.#entries.set(path, { kind, id, isExecutable: line[3] === "7", index: this.#blobIds.length });
-      children.get(parentOf(path))?.push([nameOf(path), kind]);
-      if (kind === "folder") children.set(path, []);
-      else if (kind !== "other") this.#blobIds.push(id);
-    }
-    for (const [path, entries] of children) this.#listings.set(path, sortedListing(entries));
+    this.#folders = folders;
+  }
+
+  /** This commit with other files laid over it. The two share each folder that does not change. */
+  with(changes: Changes): CommitTree {
+    const folders = new Map(this.#folders);
+    const copies = new Map<string, Map<string, GitEntry>>();
+    const set = (path: string, entry: GitEntry | undefined): void => {
+      const parent = parentOf(path);
+      const isNew = !folders.has(parent);
+      const entries = ensured(copies, parent, () => new Map(folders.get(parent)));
+      if (entry) entries.set(nameOf(path), entry);
+      else entries.delete(nameOf(path));
+      // As in git, a folder is there only while it holds something.
+      if (entries.size > 0 || parent === this.root) {
+        folders.set(parent, entries);
+        if (isNew) set(parent, FOLDER);
+      } else if (folders.delete(parent)) set(parent, undefined);
+    };
+    // Deletions come first, since a file may take a folder's place.
+    for (const [path, entry] of changes) if (!entry) set(`${this.root}/${path}`, undefined);
+    for (const [path, entry] of changes) if (entry) set(`${this.root}/${path}`, entry);
+    return new CommitTree(this.gitDir, this.commit, this, folders);
   }
 
   list(folder: string): Listing {
-    const listing = this.#listings.get(folder);
-    if (!listing) throw new Error("there is no such folder");
-    return listing;
+    const entries = this.#folders.get(folder);
+    if (!entries) throw new Error("there is no such folder");
+    return toListing(entries);
   }
 
   read(file: string): Buffer {
-    const entry = this.#entries.get(file);
-    if (!entry) throw new Error("there is no such file");
-    const blob = this.#blobs.get(entry.id) ?? loadedBlob(entry.id) ?? this.#load(entry);
+    const entry = this.#find(file);
+    if (!entry || entry === FOLDER) throw new Error("there is no such file");
+    const blob = this.#blobs.get(entry.id) ?? loadedBlob(entry.id) ?? this.#load(entry.id);
     if (blob instanceof Error) throw blob;
     return blob;
   }
 
   isExecutable(file: string): boolean {
-    return this.#entries.get(file)?.isExecutable ?? false;
+    return this.#find(file)?.mode === "100755";
   }
 
   /** A link that leaves the commit is broken, since there is nothing beyond it. */
@@ -95,8 +114,9 @@ export class CommitTree implements FileTree {
       if (place.kind !== "folder" || (name === ".." && place.path === this.root)) return undefined;
       if (name === "" || name === ".") continue;
       const path: string = name === ".." ? parentOf(place.path) : `${place.path}/${name}`;
-      const kind = path === this.root ? "folder" : this.#entries.get(path)?.kind;
-      if (kind === undefined) return undefined;
+      const entry = path === this.root ? FOLDER : this.#find(path);
+      if (!entry) return undefined;
+      const kind = kindOf(entry);
       if (kind !== "link") {
         place = { path, kind };
         continue;
@@ -108,12 +128,18 @@ export class CommitTree implements FileTree {
     return place;
   }
 
+  #find(path: string): GitEntry | undefined {
+    return this.#folders.get(parentOf(path))?.get(nameOf(path));
+  }
+
   /** Each call starts git, so each reads further ahead: one changed file costs one call, and 10,000 cost a few. */
-  #load({ id, index }: TreeEntry): Buffer | Error {
+  #load(id: string): Buffer | Error {
     const wanted = new Set([id]);
-    for (let next = index + 1; next < this.#blobIds.length && wanted.size < this.#readAhead; next++) {
-      const other = this.#blobIds[next] as string;
-      if (!this.#blobs.has(other) && !loadedBlob(other)) wanted.add(other);
+    for (const entries of this.#folders.values()) {
+      for (const other of entries.values()) {
+        if (wanted.size >= this.#readAhead) break;
+        if (kindOf(other) === "file" && !this.#blobs.has(other.id) && !loadedBlob(other.id)) wanted.add(other.id);
+      }
     }
     this.#readAhead *= 4;
     try {
@@ -124,3 +150,11 @@ export class CommitTree implements FileTree {
     return this.#blobs.get(id) ?? (this.failure as Error);
   }
 }
+
+function kindOf({ mode }: GitEntry): EntryKind {
+  return KINDS[mode.slice(0, 3)] ?? "other";
+}
+
+const toListing = memoized((entries: ReadonlyMap<string, GitEntry>): Listing => {
+  return sortedListing([...entries].map(([name, entry]) => [name, kindOf(entry)]));
+});

@@ -24,6 +24,8 @@ const FETCH = "fetch --force --progress --no-tags --no-recurse-submodules --upda
 /** By itself, git would wait for 6,700 loose objects, and keep what a force-push has left behind for two weeks. */
 const MOST_LOOSE_OBJECTS = 400;
 const TIDY = "-c gc.cruftPacks=true gc --quiet --prune=1.hour.ago".split(" ");
+/** With this index, git's log and blame skip the commits that leave a path alone, without opening them. */
+const INDEX = "commit-graph write --reachable --changed-paths --split --progress".split(" ");
 const SHORT_HASH = /^[\da-f]{4,39}$/i;
 const LOCK_RETRIES = 5;
 
@@ -102,10 +104,17 @@ export class Mirror {
     for (const own of [localRef(ref), heldRef(ref)]) await this.git("update-ref", "-d", own).catch(() => {});
   }
 
-  /** Packs what the fetches have brought, once that is worth it. */
+  /** Packs what the fetches have brought, once that is worth it, and indexes it for history. */
   async tidy(): Promise<void> {
-    if (Number.parseInt(await this.git("count-objects"), 10) <= MOST_LOOSE_OBJECTS) return;
-    await git(["--git-dir", this.path, ...TIDY], { signal: this.#options.signal });
+    const { signal } = this.#options;
+    const looseObjects = Number.parseInt(await this.git("count-objects"), 10);
+    if (looseObjects > MOST_LOOSE_OBJECTS) await git(["--git-dir", this.path, ...TIDY], { signal });
+    await git(["--git-dir", this.path, ...INDEX], { signal });
+  }
+
+  /** The commit at which two lines parted, if they ever met. */
+  async mergeBase(one: string, other: string): Promise<string | undefined> {
+    return (await this.git("merge-base", one, other).catch(() => "")).trim() || undefined;
   }
 
   /** Fetches a ref. If that fails, an earlier fetch will do, and `failure` says why it had to. */
@@ -138,6 +147,8 @@ export class Mirror {
     const fresh = await mkdtemp(`${this.path}-`);
     try {
       await git(["init", "--quiet", "--bare", "--template=", fresh]);
+      // History links to the git host by this. Nothing is fetched by it.
+      await git(["--git-dir", fresh, "config", "remote.origin.url", this.#remote.shown]);
       await rename(fresh, this.path);
     } catch (error) {
       await rm(fresh, { recursive: true, force: true });

@@ -1,7 +1,6 @@
-import { structuredPatch } from "diff";
 import { ChevronRight, History as HistoryIcon } from "lucide-preact";
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Card, History, Revision } from "../../../../src/apps/catalogue/contract.js";
 import { MarkedText } from "../../result/marked-text.js";
 import { Blank } from "../../ui/blank.js";
@@ -9,14 +8,12 @@ import { Pending } from "../shell/pending.js";
 import { Commit } from "../shell/release.js";
 import { useCatalogue } from "../state/use-catalogue.js";
 
-const PAGE = 5;
-const DIFF_TIMEOUT_MS = 500;
+const PAGE = 10;
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
 export function HistoryView({ card: { listing } }: { card: Card }): JSX.Element {
   const [count, setCount] = useState(PAGE);
-  // One more than is shown, for the last to be compared with.
-  const { body, error } = useCatalogue<History>("history", { name: listing.name, limit: String(count + 1) });
+  const { body, error } = useCatalogue<History>("history", { name: listing.name, limit: String(count) });
   if (!body) return <Pending error={error} />;
   const { revisions, hasMore } = body;
   if (revisions.length === 0) {
@@ -29,17 +26,12 @@ export function HistoryView({ card: { listing } }: { card: Card }): JSX.Element 
   return (
     <div class="page">
       <ol class="timeline">
-        {revisions.slice(0, hasMore ? -1 : undefined).map((revision, index) => (
-          <Change key={revision.commit} revision={revision} before={revisions[index + 1]} isNewest={index === 0} />
+        {revisions.map((revision, index) => (
+          <Change key={revision.commit} revision={revision} isNewest={index === 0} />
         ))}
       </ol>
       {hasMore && (
-        <button
-          type="button"
-          class="button"
-          disabled={revisions.length <= count}
-          onClick={() => setCount(count + PAGE)}
-        >
+        <button type="button" class="button" disabled={revisions.length < count} onClick={() => setCount(count + PAGE)}>
           Show older changes
         </button>
       )}
@@ -47,65 +39,48 @@ export function HistoryView({ card: { listing } }: { card: Card }): JSX.Element 
   );
 }
 
-function Change({
-  revision,
-  before,
-  isNewest,
-}: {
-  revision: Revision;
-  before?: Revision;
-  isNewest: boolean;
-}): JSX.Element {
+function Change({ revision, isNewest }: { revision: Revision; isNewest: boolean }): JSX.Element {
   const [isOpen, setOpen] = useState(isNewest);
-  const { subject, author, date, commit, text } = revision;
+  const { author, date, commit, url, files } = revision;
   return (
     <li>
       <details class="card" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
         <summary>
           <ChevronRight />
           <div>
-            {subject ? <b>{subject}</b> : <i>Changed along with other files</i>}
+            <b>{author}</b>
             <small>
-              {author}, <time dateTime={date}>{dates.format(new Date(date))}</time>
+              <time dateTime={date}>{dates.format(new Date(date))}</time>,{" "}
+              {files.length === 1 ? files[0]?.path : `${files.length} files`}
             </small>
           </div>
           <Commit id={commit} />
         </summary>
-        {isOpen && <Difference before={before?.text} after={text} />}
+        {isOpen && files.map((file) => <Lines key={file.path} {...file} isNamed={files.length > 1} />)}
+        {isOpen && url && (
+          <p>
+            <a href={url} target="_blank" rel="noreferrer">
+              See the whole change at {new URL(url).hostname}
+            </a>
+          </p>
+        )}
       </details>
     </li>
   );
 }
 
-/** The whole text, if there is nothing to compare it with or they are too unlike. */
-function Difference({ before, after }: { before?: string; after: string }): JSX.Element {
-  const hunks = useMemo(() => {
-    const options = { timeout: DIFF_TIMEOUT_MS, stripTrailingCr: true };
-    return before === undefined ? undefined : structuredPatch("", "", before, after, "", "", options)?.hunks;
-  }, [before, after]);
-  if (!hunks?.length) {
-    return (
-      <pre class="exact">
-        <MarkedText text={after} />
-      </pre>
-    );
-  }
+function Lines({ path, lines, isNamed }: Revision["files"][number] & { isNamed: boolean }): JSX.Element {
+  if (lines.length === 0) return <p>{isNamed ? `${path}: no` : "No"} lines of today’s text to show.</p>;
   return (
     <>
-      {hunks.map(({ oldStart, lines }) => (
-        <pre key={oldStart} class="exact diff">
-          {lines.map((line, index) => {
-            const Line = { "+": "ins", "-": "del", " ": "span" }[line.charAt(0)] as "ins" | undefined;
-            return (
-              Line && (
-                <Line key={index}>
-                  <MarkedText text={`${line.slice(1)}\n`} />
-                </Line>
-              )
-            );
-          })}
-        </pre>
-      ))}
+      {isNamed && <p>{path}</p>}
+      <pre class="exact brought">
+        {lines.map(({ number, text }) => (
+          <ins key={number} data-line={number}>
+            <MarkedText text={`${text}\n`} />
+          </ins>
+        ))}
+      </pre>
     </>
   );
 }

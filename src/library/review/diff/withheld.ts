@@ -1,14 +1,14 @@
 // What a release keeps from everybody: the files that it has and does not serve, and the paths that its manifest leaves out.
 
-import { matchFile } from "../formats/dialects/index.js";
-import type { FolderEntry } from "../reader/folder/folder.js";
-import { isChosen } from "../reader/manifest/filter.js";
-import type { OpenSource } from "../reader/manifest/open-source.js";
-import type { Snapshot } from "../reader/snapshot.js";
-import { promptNames } from "../reader/source/names.js";
-import { ancestorsOf, isInside, joinPath, nameOf, parentOf, pathFrom } from "../trees/paths.js";
-import type { FileTree } from "../trees/tree.js";
-import { type GivenFile, type PlacedPrompt, promptsOf, textOf } from "./guards.js";
+import { matchFile } from "../../formats/dialects/index.js";
+import type { FolderEntry } from "../../reader/folder/folder.js";
+import { isChosen } from "../../reader/manifest/filter.js";
+import type { OpenSource } from "../../reader/manifest/open-source.js";
+import type { Snapshot } from "../../reader/snapshot.js";
+import { promptNames } from "../../reader/source/names.js";
+import { ancestorsOf, isInside, joinPath, nameOf, parentOf, pathFrom } from "../../trees/paths.js";
+import type { FileTree } from "../../trees/tree.js";
+import { type GivenFile, type PlacedPrompt, promptsOf, textOf } from "./placed.js";
 
 /** Judges the prompts of `other` by what `release` withholds. Costly parts wait until a file needs them. */
 export class Withheld {
