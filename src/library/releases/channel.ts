@@ -20,6 +20,8 @@ export interface ChannelReading extends Ingredients {
   readonly branch?: Branch;
   /** Absent while the channel's callers get the stable release. */
   readonly library?: Library;
+  /** For the next reading to share with. */
+  readonly snapshot?: Snapshot;
   /** The errors that keep the changes from being served. */
   readonly problems?: Problem[];
   /** Why they could not be read. It is tried again at the next poll. */
@@ -27,16 +29,21 @@ export interface ChannelReading extends Ingredients {
 }
 
 /** Never rejects. */
-export async function readChannel(mirror: Mirror, finder: Finder, ingredients: Ingredients): Promise<ChannelReading> {
+export async function readChannel(
+  mirror: Mirror,
+  finder: Finder,
+  ingredients: Ingredients,
+  before?: ChannelReading,
+): Promise<ChannelReading> {
   const { stable, stableTip, tip } = ingredients;
   try {
     const branch = await compareBranch(mirror, stableTip, tip);
     if (branch.changes.size === 0) return { ...ingredients, branch };
     const tree = (stable.origin.tree as CommitTree).with(branch.changes);
-    const snapshot = await finder.read(tree, { previous: stable });
+    const snapshot = await finder.read(tree, { previous: before?.snapshot ?? stable, others: [stable] });
     const problems = finder.judge(tip, snapshot);
     if (problems.length > 0) return { ...ingredients, branch, problems };
-    return { ...ingredients, branch, library: { ...snapshot.library, commit: tip } };
+    return { ...ingredients, branch, snapshot, library: { ...snapshot.library, commit: tip } };
   } catch (error) {
     return { ...ingredients, fault: messageOf(error) };
   }

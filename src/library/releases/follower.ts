@@ -2,7 +2,7 @@
 
 import { messageOf } from "../../framework/support/errors.js";
 import { type Logger, loggerOf } from "../../framework/support/logger.js";
-import { finishesWithin, later, type Timer } from "../../framework/support/timers.js";
+import { later, type Timer } from "../../framework/support/timers.js";
 import type { MCPServer } from "../../index.js";
 import type { LoadReport } from "../formats/report.js";
 import type { ReadOptions } from "../reader/library.js";
@@ -22,8 +22,6 @@ interface FollowOptions {
 
 /** While nothing is served, the remote is asked at least this often. */
 const RETRY_MS = 5000;
-/** How long a new stable release waits for the channels, to be published together with them. */
-const CHANNELS_MS = 1000;
 
 export class Follower {
   /** The URL, without its credential. */
@@ -113,10 +111,8 @@ export class Follower {
     await releases.tips.refresh();
     releases.tellReplicas();
     await releases.findStable();
-    const channels = releases.findChannels();
-    // A revert must not wait for a channel's slow git source.
-    if (this.#lineup && !(await finishesWithin(CHANNELS_MS, channels))) this.#publish();
-    await channels;
+    // Stable and its channels change in one step, but a revert must not wait for a channel's slow git source.
+    await releases.findChannels(() => this.#lineup && this.#publish());
     this.#publish();
     releases.tellReplicas();
     if ((await releases.record()) && this.#options.pollMs !== undefined) this.#tidy();

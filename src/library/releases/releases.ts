@@ -3,6 +3,7 @@
 import type { Channel } from "../../framework/sources/library.js";
 import { messageOf } from "../../framework/support/errors.js";
 import type { Logger } from "../../framework/support/logger.js";
+import { finishesWithin } from "../../framework/support/timers.js";
 import { describeProblem, type ReleaseReport } from "../formats/report.js";
 import type { ReadOptions } from "../reader/library.js";
 import type { ChannelSpec } from "../reader/manifest/manifest.js";
@@ -19,6 +20,8 @@ export interface Lineup {
   readonly stable: Snapshot;
   readonly channels: readonly Channel[];
 }
+
+const CHANNEL_MS = 3000;
 
 export class Releases {
   /** The stable one. */
@@ -94,11 +97,16 @@ export class Releases {
     this.#search = search;
   }
 
-  async findChannels(): Promise<void> {
+  /** `onSlow` is called for a channel that keeps the others waiting. */
+  async findChannels(onSlow: () => void): Promise<void> {
     const refs = new Set(this.#channels.map(([, { ref }]) => ref));
     for (const ref of this.#readings.keys()) if (!refs.has(ref)) this.#readings.delete(ref);
     await this.tips.keepOnly(new Set([this.ref, ...refs]));
-    for (const ref of refs) await this.#findChannel(ref);
+    for (const ref of refs) {
+      const found = this.#findChannel(ref);
+      if (!(await finishesWithin(CHANNEL_MS, found))) onSlow();
+      await found;
+    }
   }
 
   /** Of the refs' tips, and of the git sources that move by themselves. */
@@ -135,7 +143,7 @@ export class Releases {
     if (!stable || !stableTip || !tip) return void this.#readings.delete(ref);
     const before = this.#readings.get(ref);
     if (before?.stable === stable && before.stableTip === stableTip && before.tip === tip && !before.fault) return;
-    const reading = await readChannel(this.#mirror, this.#finder, { stable, stableTip, tip });
+    const reading = await readChannel(this.#mirror, this.#finder, { stable, stableTip, tip }, before);
     this.#readings.set(ref, reading);
 
     const { fault, problems } = reading;
