@@ -32,6 +32,8 @@ export interface LocalCaller {
 /** A known caller. The rule check reads these fields, which a handler that changes `ctx.auth` cannot reach. */
 export class Caller {
   readonly userId: string;
+  /** What the entries of `people` that have an `@` match: a verified address, or the name of a key or a local caller. */
+  readonly address: string | undefined;
   readonly roles: ReadonlySet<string>;
   readonly permissions: ReadonlySet<string>;
 
@@ -45,6 +47,10 @@ export class Caller {
     readonly revoked?: AbortSignal,
   ) {
     this.userId = auth.user.userId;
+    // Cognito writes the claim as text.
+    const isVerified = auth.payload.email_verified === true || auth.payload.email_verified === "true";
+    if (isVerified) this.address = auth.user.email;
+    else if (/^(?:key|local):/.test(id)) this.address = this.userId;
     this.roles = new Set(auth.user.roles);
     this.permissions = new Set(auth.permissions);
   }

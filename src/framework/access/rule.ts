@@ -10,9 +10,17 @@ export interface AccessRules {
 export interface Rule extends AccessRules {
   /** A rule that must be met as well, such as that of the item's source. */
   readonly outer?: Rule;
+  /** Set if the roles that a library's `people` gives count too: which library's, or those that all of them give. */
+  readonly library?: number | "all";
   /** Equal for rules that are equal. */
   readonly key: string;
 }
+
+/** What a caller holds. */
+export type Grants = Pick<Caller, "roles" | "permissions">;
+
+/** `allows` alone knows nothing of `people`. A server's registry has the check that does. */
+export type RuleCheck = (rule: Rule | undefined, caller: Caller | undefined) => boolean;
 
 export const RULE_KEYS = ["roles", "permissions"] as const;
 
@@ -31,13 +39,17 @@ export function allOf(rules: readonly (AccessRules | undefined)[], outer?: Rule)
   return rules.reduce<Rule | undefined>((joined, each) => (each ? ruleOf(each, joined) : joined), outer);
 }
 
+export function inLibrary(rule: Rule, library: NonNullable<Rule["library"]>): Rule {
+  return { ...rule, library, key: `${library}:${rule.key}` };
+}
+
 /** What a rule asks, innermost first. */
 export function partsOf(rule: Rule | undefined): AccessRules[] {
   return rule ? [{ roles: rule.roles, permissions: rule.permissions }, ...partsOf(rule.outer)] : [];
 }
 
 /** The one access check. */
-export function allows(rule: Rule | undefined, caller: Caller | undefined): boolean {
+export function allows(rule: Rule | undefined, caller: Grants | undefined): boolean {
   if (rule === undefined) return true;
   return (
     holdsOne(rule.roles, caller?.roles) && holdsOne(rule.permissions, caller?.permissions) && allows(rule.outer, caller)

@@ -18,7 +18,7 @@ import { mask } from "./mask.js";
 import { invokerOf } from "./method.js";
 import type { MethodTable } from "./method-table.js";
 import { type Route, runWithMiddleware } from "./middleware.js";
-import { Provenance } from "./provenance.js";
+import { type Judge, Provenance } from "./provenance.js";
 
 /** Is told of every call, also of one that is refused. It must not wait for anything. */
 export interface Observer {
@@ -28,15 +28,13 @@ export interface Observer {
   end(call: Call, outcome: Outcome): void;
 }
 
-interface PipelineParts {
+interface PipelineParts extends Judge {
   readonly methods: MethodTable;
   readonly services: Container;
   readonly calls: CallsUnderWay;
   readonly asking: Asking;
   readonly observers: readonly Observer[];
   readonly logger: Logger;
-  /** Equal for calls that get the same lists. */
-  viewKeyOf(call: Call): string;
 }
 
 type Respond = (call: Call, outcome: Outcome) => void;
@@ -118,7 +116,7 @@ export class Pipeline {
     const params = route.method.adapt?.(target, sent, call) ?? sent;
     const ctx = new CallContext(this.#parts, call, round);
     if (route.middleware.length === 0) return route.method.run(target, params, ctx, call);
-    const provenance = new Provenance(call, this.#parts.viewKeyOf);
+    const provenance = new Provenance(call, this.#parts);
     return runWithMiddleware(route, params, ctx, { call, round, provenance });
   }
 

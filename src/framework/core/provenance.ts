@@ -1,7 +1,7 @@
 // Middleware can keep a result and give it to the next caller. So whatever `next()` gives says whom it was made for,
 // in a member of its own, which survives a copy or a trip through JSON. The pipeline takes it out again.
 
-import { allows, type Rule } from "../access/rule.js";
+import type { Rule, RuleCheck } from "../access/rule.js";
 import type { JsonObject, LooseObject } from "../protocol/types.js";
 import type { Call } from "./call.js";
 
@@ -14,18 +14,25 @@ interface Mark {
   readonly view?: string;
 }
 
+/** What a server knows of its callers. */
+export interface Judge {
+  readonly allows: RuleCheck;
+  /** Equal for calls that get the same lists. */
+  viewKeyOf(call: Call): string;
+}
+
 /** An error is marked by its identity, so that middleware catches the very error that was thrown. */
 const errorMarks = new WeakMap<object, Mark>();
 
 /** Marks what one call makes, and judges what its middleware gives back. */
 export class Provenance {
   readonly #call: Call;
-  readonly #viewKeyOf: (call: Call) => string;
+  readonly #judge: Judge;
   #ownError: unknown;
 
-  constructor(call: Call, viewKeyOf: (call: Call) => string) {
+  constructor(call: Call, judge: Judge) {
     this.#call = call;
-    this.#viewKeyOf = viewKeyOf;
+    this.#judge = judge;
   }
 
   /** The member to add to a result of this call. There is none if anybody may have the result. */
@@ -52,13 +59,13 @@ export class Provenance {
   #mark(): Mark | undefined {
     const { rulesPassed, dependsOnView } = this.#call;
     if (!rulesPassed && !dependsOnView) return undefined;
-    return { rules: rulesPassed?.slice(), view: dependsOnView ? this.#viewKeyOf(this.#call) : undefined };
+    return { rules: rulesPassed?.slice(), view: dependsOnView ? this.#judge.viewKeyOf(this.#call) : undefined };
   }
 
   #adopt({ rules = [], view }: Mark = {}): boolean {
     const call = this.#call;
-    if (view !== undefined && view !== this.#viewKeyOf(call)) return false;
-    if (!rules.every((rule) => allows(rule, call.caller))) return false;
+    if (view !== undefined && view !== this.#judge.viewKeyOf(call)) return false;
+    if (!rules.every((rule) => this.#judge.allows(rule, call.caller))) return false;
     for (const rule of rules) call.notePassed(rule);
     call.dependsOnView ||= view !== undefined;
     return true;

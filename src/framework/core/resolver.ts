@@ -1,8 +1,8 @@
 import QuickLRU from "quick-lru";
-import { partsOf } from "../access/rule.js";
+import { partsOf, type Rule } from "../access/rule.js";
 import { ErrorCode, MCPError } from "../protocol/errors.js";
-import type { Entry, Kind, Listed } from "../sources/entry.js";
-import { NOUNS, type Registry } from "../sources/registry.js";
+import { type Entry, KINDS, type Kind, type Listed } from "../sources/entry.js";
+import type { Registry } from "../sources/registry.js";
 import type { Located, View } from "../sources/view.js";
 import type { Logger } from "../support/logger.js";
 import { sparingLogger } from "../support/sparing-logger.js";
@@ -43,7 +43,13 @@ export class Resolver {
   }
 
   list<K extends Kind>(kind: K, call: Call): readonly Listed<K>[] {
-    const view = this.viewOf(call);
+    return this.listIn(this.viewOf(call), kind);
+  }
+
+  /** Callers with the same view share one array, until anything changes. */
+  listIn<K extends Kind>(view: View, kind: K): readonly Listed<K>[] {
+    // A view that a call has held across a change must not fill the cache with old entries.
+    if (view.revision !== this.revision) return view.list(kind);
     if (this.#listsRevision !== this.revision) this.#lists.clear();
     this.#listsRevision = this.revision;
     const key = `${kind} ${view.key}`;
@@ -53,8 +59,9 @@ export class Resolver {
   }
 
   find<K extends Kind>(kind: K, name: string, call: Call): Entry<K> | undefined {
-    const entry = this.#view(call).find(kind, name);
-    if (entry) noteUse(entry, call);
+    const view = this.#view(call);
+    const entry = view.find(kind, name);
+    if (entry) noteUse(entry, view, call);
     return entry;
   }
 
@@ -71,10 +78,12 @@ export class Resolver {
     const view = this.#view(call);
     const located = view.locate(uri);
     if (!located) {
-      this.#logRefusal(view.withoutRules().locate(uri)?.entry, { resource: shorten(uri) }, call);
+      const hidden = view.withoutRules().locate(uri);
+      const fileRule = hidden && "file" in hidden ? hidden.entry.fileRules?.get(hidden.file) : undefined;
+      if (hidden) this.#logRefusal([fileRule, hidden.entry.rule], { resource: shorten(uri) }, call);
       throw resourceNotFound(uri);
     }
-    noteUse(located.entry, call);
+    noteUse(located.entry, view, call);
     call.entry ??= located.entry;
     return located;
   }
@@ -95,7 +104,7 @@ export class Resolver {
   }
 
   #unknown<K extends Kind>(kind: K, name: string, call: Call, isOffered?: (entry: Entry<K>) => boolean): MCPError {
-    const noun = NOUNS[kind];
+    const { noun } = KINDS[kind];
     const view = this.viewOf(call);
     const offered = (entry: Entry<K>): boolean => isOffered?.(entry) ?? true;
     const holders = view.holdersOf(kind, name);
@@ -105,18 +114,16 @@ export class Resolver {
       const message = `The name '${shorten(name)}' fits several ${noun}s. Choose one of ${quoted.join(", ")}.`;
       return new MCPError(ErrorCode.InvalidParams, message, { choices });
     }
-    if (holders.length === 0) {
-      this.#logRefusal(view.withoutRules().holdersOf(kind, name)[0], { [noun]: shorten(name) }, call);
-    }
+    const hidden = holders.length === 0 && view.withoutRules().holdersOf(kind, name)[0];
+    if (hidden) this.#logRefusal([hidden.rule], { [noun]: shorten(name) }, call);
     const names = this.list(kind, call).flatMap((listed) => (offered(listed.entry) ? listed.name : []));
     return new MCPError(`Unknown ${noun} '${shorten(name)}'.${didYouMean(name, names)}`);
   }
 
   /** It says what was needed and found, since a wrong path to the roles in a token hides items in silence. */
-  #logRefusal(hidden: Entry | undefined, subject: object, { method, caller }: Call): void {
-    if (!hidden) return;
+  #logRefusal(rules: (Rule | undefined)[], subject: object, { method, caller }: Call): void {
     const found = caller && { roles: [...caller.roles], permissions: [...caller.permissions] };
-    const fields = { method, ...subject, userId: caller?.userId, needed: partsOf(hidden.rule), found };
+    const fields = { method, ...subject, userId: caller?.userId, needed: rules.flatMap(partsOf), found };
     this.#logger.warn(fields, "Refused a caller without access");
   }
 }
@@ -125,7 +132,8 @@ export function resourceNotFound(uri: string): MCPError {
   return new MCPError(ErrorCode.ResourceNotFound, `Resource not found: ${shorten(uri)}`, { uri });
 }
 
-function noteUse({ rule, published }: Entry, call: Call): void {
+function noteUse({ rule, fileRules, published }: Entry, view: View, call: Call): void {
   call.notePassed(rule);
-  if (published?.channel) call.dependsOnView = true;
+  for (const fileRule of fileRules?.values() ?? []) if (view.passes(fileRule)) call.notePassed(fileRule);
+  if (published?.channel || fileRules) call.dependsOnView = true;
 }

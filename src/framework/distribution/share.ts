@@ -1,5 +1,5 @@
 import type { SyncFile, SyncItem } from "../protocol/sync.js";
-import type { Listed } from "../sources/entry.js";
+import { type Listed, wholeEntry } from "../sources/entry.js";
 import { type BundledFile, type FilePrompt, isSkill, kindOf, type PromptFile } from "../sources/library.js";
 import { sha256 } from "../support/hashes.js";
 
@@ -56,7 +56,7 @@ export function shareOf(
   );
   for (const { name, entry } of bundles) {
     if (!isSkill(entry.item)) continue;
-    const file = filesOfBundles.get(entry.item);
+    const file = filesOfBundles.get(wholeEntry(entry).item);
     const reason = file?.usesOtherFiles ? NEEDS_FILES : reasonForAll;
     const files = reason ? [] : entry.item.files.map(offer);
     const original = file && files[0] && files[0].digest !== file.digest ? offer(file) : undefined;

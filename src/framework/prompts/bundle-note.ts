@@ -3,8 +3,7 @@
 import type { Fit } from "../core/fit.js";
 import type { GetPromptResult } from "../protocol/types.js";
 import { bundleUri } from "../sources/bundle-uri.js";
-import type { Listed } from "../sources/entry.js";
-import { type Bundle, type FilePrompt, otherFiles } from "../sources/library.js";
+import { type FilePrompt, otherFiles } from "../sources/library.js";
 import { memoized } from "../support/memoized.js";
 import { withNote, withTexts } from "./result.js";
 
@@ -18,26 +17,24 @@ export function needsFileTool({ key, quirks, promptsAsTools }: Fit): boolean {
   return !quirks.resourceTool && (key !== "" || promptsAsTools !== undefined);
 }
 
-/** `bundles` gives those that the caller sees. A client that is no known host is told only if the text needs it. */
-export function withBundleNote(
-  result: GetPromptResult,
-  prompt: FilePrompt,
-  fit: Fit,
-  bundles: () => readonly Listed<"bundle">[],
-): GetPromptResult {
+/** The end of a sentence that tells the model to read a resource. */
+export function withReadingTool(fit: Fit): string {
+  const tool = needsFileTool(fit) ? FILE_TOOL : fit.quirks.resourceTool;
+  return tool ? `, with the tool ${tool}` : "";
+}
+
+/** `name` is that of the prompt's bundle. A client that is no known host is told only if the text needs it. */
+export function withBundleNote(result: GetPromptResult, prompt: FilePrompt, fit: Fit, name: string): GetPromptResult {
   const { paths, isNamed, hasVariable } = filesOf(prompt);
   if (!hasVariable && (paths.length === 0 || !(isNamed || fit.key))) return result;
-  const name = namesOf(bundles()).get(prompt.bundle);
-  if (name === undefined) return result;
 
   const folder = bundleUri(name);
   const filled = hasVariable ? withTexts(result, (text) => text.replace(FOLDER_VARIABLE, () => folder)) : result;
   if (paths.length === 0) return filled;
-  const tool = needsFileTool(fit) ? FILE_TOOL : fit.quirks.resourceTool;
   const more = paths.length - MOST_FILES_NAMED;
   const lines = [
     `The files that go with these instructions are not on this machine. They are resources of the MCP server that gave ` +
-      `them, under ${folder}/. Read one by its URI${tool ? `, with the tool ${tool}` : ""}. To run a script, save it first.`,
+      `them, under ${folder}/. Read one by its URI${withReadingTool(fit)}. To run a script, save it first.`,
     ...paths.slice(0, MOST_FILES_NAMED).map((path) => `- ${bundleUri(name, path)}`),
     ...(more > 0 ? [`- and ${more} more`] : []),
   ];
@@ -52,8 +49,3 @@ const filesOf = memoized(({ file, bundle }: FilePrompt) => {
   const hasVariable = text.search(FOLDER_VARIABLE) >= 0;
   return { paths: [...new Set([...named, ...all])], isNamed: named.length > 0 || hasVariable, hasVariable };
 });
-
-const namesOf = memoized(
-  (bundles: readonly Listed<"bundle">[]) =>
-    new Map<Bundle | undefined, string>(bundles.map(({ name, entry }) => [entry.item, name])),
-);

@@ -50,7 +50,7 @@ function whyUnreachable({ entry }: Prompt, { quirks }: Host, offersCodeAsTools: 
     return "gets prompts only as commands, and this one is not for people; use cuecard sync, or promptsAsTools";
   }
   if (!isForModels) return "gets prompts only as tools, and this one is not for the model; use cuecard sync";
-  return entry.published || offersCodeAsTools ? undefined : "gets a prompt from code only with promptsAsTools";
+  return entry.prompt || offersCodeAsTools ? undefined : "gets a prompt from code only with promptsAsTools";
 }
 
 async function limitsOn({ entry }: Prompt, content: ContentBlock[], { quirks }: Host): Promise<string[]> {
@@ -68,7 +68,7 @@ async function limitsOn({ entry }: Prompt, content: ContentBlock[], { quirks }: 
       "would fill in this text's $1 or run its !`command`, so it gets them with an invisible character inside",
     );
   }
-  if (!entry.published && input.fields.length > 0) {
+  if (!entry.prompt && input.fields.length > 0) {
     const isRefused = (await standInsFor(input)) instanceof Faults;
     limits.push(
       isRefused

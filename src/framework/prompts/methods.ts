@@ -20,12 +20,13 @@ import { askForMissing } from "./ask-missing.js";
 import { withBundleNote } from "./bundle-note.js";
 import { listingFor } from "./listing.js";
 import { asUser, flatten, toPromptResult, withNote, withTexts } from "./result.js";
+import { withSubagentNote } from "./subagent-note.js";
 import { failureAsPrompt, renderUnfilled } from "./unfilled.js";
 
 type Prompt = Entry<"prompt">;
 
-export function isOffered({ item, published }: Prompt, invoker: Invoker, fit: Fit): boolean {
-  if (invoker === "model") return item.isForModels && (published !== undefined || fit.offersCodeAsTools);
+export function isOffered({ item, prompt }: Prompt, invoker: Invoker, fit: Fit): boolean {
+  if (invoker === "model") return item.isForModels && (prompt !== undefined || fit.offersCodeAsTools);
   return invoker === "handler" || item.isForUsers;
 }
 
@@ -66,6 +67,18 @@ export function promptMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, 
     }
   }
 
+  function withNotesOnFiles(result: GetPromptResult, entry: Prompt, call: Call, fit: Fit): GetPromptResult {
+    const { prompt } = entry;
+    if (!prompt || (!prompt.bundle && prompt.plugin === undefined)) return result;
+    // The notes differ by host, and so the answer depends on the view.
+    const view = resolver.viewOf(call);
+    const bundle = view.bundleOf(entry);
+    const subagents = view.subagentsOf(entry);
+    for (const subagent of subagents) call.notePassed(subagent.entry.rule);
+    const noted = bundle ? withBundleNote(result, prompt, fit, bundle.name) : result;
+    return subagents.length > 0 ? withSubagentNote(noted, prompt, fit, subagents) : noted;
+  }
+
   const get: Method<Prompt> = {
     asks: true,
     resolve: (params, call, invoker) =>
@@ -91,10 +104,7 @@ export function promptMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, 
       const fit = fitFor(call.client);
       return andThen(render(prompt, objectParam(params.arguments, "arguments"), ctx, call, fit), (returned) => {
         const result = withVersion(toPromptResult(returned), prompt);
-        if (!prompt.prompt?.bundle) return result;
-        // The note differs by host.
-        call.dependsOnView = true;
-        return withBundleNote(result, prompt.prompt, fit, () => resolver.list("bundle", call));
+        return withNotesOnFiles(result, prompt, call, fit);
       });
     },
 
@@ -113,7 +123,7 @@ export function promptMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, 
 
 /** It travels with the text, so a result that middleware has kept names the version that it was made from. */
 function withVersion(result: GetPromptResult, prompt: Prompt): GetPromptResult {
-  if (!prompt.published || result._meta?.[OwnMetaKey.version]) return result;
+  if (!prompt.prompt || result._meta?.[OwnMetaKey.version]) return result;
   return { ...result, _meta: { ...result._meta, [OwnMetaKey.version]: versionOf(prompt) } };
 }
 

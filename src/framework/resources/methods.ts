@@ -4,7 +4,7 @@ import { type Resolver, resourceNotFound } from "../core/resolver.js";
 import { stringParam } from "../protocol/guards.js";
 import type { ReadResourceResult } from "../protocol/types.js";
 import type { Listed } from "../sources/entry.js";
-import { otherFiles } from "../sources/library.js";
+import { isPluginSubagent, otherFiles } from "../sources/library.js";
 import type { Located } from "../sources/view.js";
 import { andThen } from "../support/maybe-promise.js";
 import {
@@ -15,6 +15,7 @@ import {
   placeOfSkill,
   skillRows,
 } from "./bundle-files.js";
+import { componentRows, placeOfComponent } from "./components.js";
 import { toReadResult } from "./result.js";
 
 export function resourceMethods(resolver: Resolver, lists: Lists): Methods {
@@ -26,12 +27,14 @@ export function resourceMethods(resolver: Resolver, lists: Lists): Methods {
       return [
         ...rowsOf(resolver.list("resource", call)),
         ...skillRows(bundles, (name, skill) => listingOfFile(name, skill, skill.files[0])),
+        ...componentRows(resolver, call),
         ...(quirks.readsOnlyListed ? otherFileRows(bundles) : []),
-      ];
+      ].sort((a, b) => (a.place < b.place ? -1 : 1));
     },
     placeOf: (uri, call) =>
       resolver.placeOf("resource", uri, call) ??
       placeOfSkill(uri, resolver, call) ??
+      placeOfComponent(uri, resolver, call) ??
       placeOfOtherFile(uri, resolver, call),
   });
 
@@ -47,9 +50,7 @@ export function resourceMethods(resolver: Resolver, lists: Lists): Methods {
     resolve(params, call, invoker) {
       const uri = stringParam(params.uri, "uri");
       const located = resolver.locate(uri, call);
-      // The server's own tool reads only what goes with a prompt. A model gets a skill itself as a prompt, if it may.
-      const goesWithPrompt = (): boolean => "file" in located && otherFiles(located.entry.item).includes(located.file);
-      if (invoker === "model" && !goesWithPrompt()) throw resourceNotFound(uri);
+      if (invoker === "model" && !goesWithPrompt(located)) throw resourceNotFound(uri);
       return located;
     },
 
@@ -74,6 +75,13 @@ export function resourceMethods(resolver: Resolver, lists: Lists): Methods {
   };
 
   return { "resources/list": listResources, "resources/templates/list": listTemplates, "resources/read": read };
+}
+
+/** The server's own tool reads nothing else. A model gets a skill itself as a prompt, if it may. */
+function goesWithPrompt(located: Located): boolean {
+  if (!("file" in located)) return false;
+  const { item } = located.entry;
+  return "kind" in item ? isPluginSubagent(item) : otherFiles(item).includes(located.file);
 }
 
 function rowsOf(listed: readonly Listed<"resource" | "template">[]): Row[] {

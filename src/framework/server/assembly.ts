@@ -34,6 +34,7 @@ import type { JsonObject } from "../protocol/types.js";
 import { resourceMethods } from "../resources/methods.js";
 import type { Container } from "../services/container.js";
 import type { Changes, ListChange } from "../sources/changes.js";
+import { wholeEntry } from "../sources/entry.js";
 import type { Registry } from "../sources/registry.js";
 import { toolMethods } from "../tools/methods.js";
 import { Inbox } from "../transport/inbox.js";
@@ -66,6 +67,7 @@ export interface Assembly {
 
 export function assemble(settings: Settings, { registry, methods, services, extensions }: Registrations): Assembly {
   const { limits, logger, cluster, tracer } = settings;
+  const { allows } = registry;
   const store = cluster ?? new MemoryStore();
   const bus = new Bus(cluster, logger);
   const seal = new Seal(settings.secret);
@@ -80,7 +82,7 @@ export function assemble(settings: Settings, { registry, methods, services, exte
   const state = new SessionState(store, limits.storedBytes);
   const streams = new SessionStreams(subscriptions, notifier, state, bus);
   const requests = new ServerRequests(bus, cluster, limits.askMs);
-  const asking = new Asking(new Resumption({ store, seal, ...limits }), (call, questions) =>
+  const asking = new Asking(new Resumption({ store, seal, ...limits }, allows), (call, questions) =>
     calls.awaitClient(call, Promise.all(questions.map((question) => requests.send(call, question)))),
   );
 
@@ -102,7 +104,7 @@ export function assemble(settings: Settings, { registry, methods, services, exte
   if (tracer) observers.push(spanObserver(tracer, methods, logger));
   if (settings.logCalls) observers.push(logObserver(logger));
   const viewKeyOf = ({ caller, client }: Call): string => fitFor(client).key + registry.viewFor(caller).key;
-  const pipeline = new Pipeline({ methods, services, calls, asking, observers, logger, viewKeyOf });
+  const pipeline = new Pipeline({ methods, services, calls, asking, observers, logger, allows, viewKeyOf });
 
   const sessions = new Sessions(state);
   const shared = { calls, memory, subscriptions, bus };
@@ -114,7 +116,7 @@ export function assemble(settings: Settings, { registry, methods, services, exte
 function mayHearOf(uri: string, caller: Caller | undefined, registry: Registry): boolean {
   const view = registry.viewFor(caller);
   const seen = view.locate(uri)?.entry;
-  return seen !== undefined && seen === (view.withoutRules().locate(uri)?.entry ?? seen);
+  return seen !== undefined && wholeEntry(seen) === (view.withoutRules().locate(uri)?.entry ?? wholeEntry(seen));
 }
 
 /** Tools are derived from prompts and their files: for every client if the program asks, and else for known hosts. */

@@ -8,8 +8,7 @@ import type {
   ResourceTemplateListing,
   ToolListing,
 } from "../protocol/types.js";
-import type { CodeKind } from "../sources/code-source.js";
-import type { Items, Listed } from "../sources/entry.js";
+import type { CodeKind, Items, Listed } from "../sources/entry.js";
 import type { View } from "../sources/view.js";
 
 export interface InspectedItem<Listing extends Described = Described> {
@@ -49,7 +48,7 @@ function inspect<K extends CodeKind>({ name, entry }: Listed<K>): InspectedItem<
   const rules = partsOf(entry.rule);
   return {
     key: name,
-    listing: entry.published ? { ...listing, name } : listing,
+    listing: entry.prompt ? { ...listing, name } : listing,
     roles: rules.find(({ roles }) => roles)?.roles,
     permissions: rules.find(({ permissions }) => permissions)?.permissions,
     rules,

@@ -4,6 +4,8 @@
 import type { AccessRules } from "../access/rule.js";
 import type { SourceLocation } from "../definitions/item.js";
 import type { PromptItem } from "../definitions/prompt.js";
+import type { ResourceItem, TemplateItem } from "../definitions/resource.js";
+import type { ToolItem } from "../definitions/tool.js";
 import type { JsonObject } from "../protocol/types.js";
 
 export interface Library {
@@ -47,6 +49,13 @@ export interface Source {
   /** Hooks and MCP settings are among them even if `allow` lacks their kind, so that their absence can be told. */
   readonly components?: readonly Component[];
   readonly plugins?: readonly Plugin[];
+  /** Items with no file behind them, as another server's are. Each has its one name already, prefix included. */
+  readonly items?: {
+    readonly prompt?: readonly PromptItem[];
+    readonly tool?: readonly ToolItem[];
+    readonly resource?: readonly ResourceItem[];
+    readonly template?: readonly TemplateItem[];
+  };
   /** What may run by itself on people's machines. */
   readonly allow?: readonly ("hooks" | "mcp")[];
   /** It is offered, and not installed until a person chooses it. */
@@ -99,9 +108,11 @@ export interface Origin {
 export interface Named {
   /**
    * Without the prefix: its short name, then those with its folders in front. It is listed under the first that it
-   * holds, and answers to all that it holds. The last must be unique in the source.
+   * holds, and answers to all that it holds. The last, or else `lastResort`, must be unique in the source.
    */
   readonly names: readonly [string, ...string[]];
+  /** For rivals that share every name, such as `x.md`. It answers to this only for a caller to whom it holds no other. */
+  readonly lastResort?: string;
   /** How many folders down it lies. In a clash the smallest wins, and among equals none does. */
   readonly depth: number;
   /** Names that it answers to if nothing else does, and that are never listed. */
@@ -185,4 +196,9 @@ export interface Clash {
 /** Without a skill's SKILL.md, which is its prompt. */
 export function otherFiles(bundle: Bundle): readonly BundledFile[] {
   return isSkill(bundle) ? bundle.files.slice(1) : bundle.files;
+}
+
+/** The prompts of its plugin may ask for it. */
+export function isPluginSubagent({ kind, plugin }: Component): boolean {
+  return kind === "subagent" && plugin !== undefined;
 }

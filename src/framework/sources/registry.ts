@@ -1,35 +1,40 @@
 import QuickLRU from "quick-lru";
 import type { Caller } from "../access/caller.js";
-import { allows, type Rule } from "../access/rule.js";
+import { allows, type Rule, type RuleCheck } from "../access/rule.js";
+import type { ListKind } from "../cluster/bus.js";
 import { ErrorCode, MCPError } from "../protocol/errors.js";
-import { type Changes, changesBetween, listChange } from "./changes.js";
-import { type CodeKind, CodeSource } from "./code-source.js";
-import { type Entry, type Items, KINDS, type Kind, normalName } from "./entry.js";
+import { type Changes, changesBetween, forEachPlace, listChange } from "./changes.js";
+import { CodeSource } from "./code-source.js";
+import { ALL_KINDS, CODE_KINDS, type CodeKind, type Entry, type Items, KINDS, type Kind } from "./entry.js";
 import type { Clash, FilePrompt, Library, Source } from "./library.js";
-import { channelOf, PublishedLibrary, STABLE } from "./published.js";
-import { type Release, Tier } from "./release.js";
+import { PublishedLibrary, STABLE } from "./published.js";
+import type { Release } from "./release.js";
+import { Tier } from "./shared-index.js";
 import { type Holdings, View } from "./view.js";
-
-export const NOUNS: Record<Kind, string> = {
-  prompt: "prompt",
-  tool: "tool",
-  resource: "resource",
-  template: "resource template",
-  bundle: "skill",
-};
 
 /** How many items that are gone can still be the end of a page. */
 const MOST_REMEMBERED = 20_000;
 const NOBODY = {};
+/** Mounts are listed after every library. */
+const FIRST_MOUNT = 500_000;
 
-/** All that a server holds: what code has registered, and the libraries that have been published. */
+/** All that a server holds: what code has registered, the libraries that have been published, and its mounts. */
 export class Registry {
   /** Rises with each change. */
   revision = 0;
   onChange: ((changes: Changes) => void) | undefined;
   readonly #code = new CodeSource();
   readonly #libraries = new Map<object, PublishedLibrary>();
-  readonly #holdings: Holdings = { code: this.#code, removed: new WeakSet(), rules: () => this.rules };
+  readonly #mounts = new Map<object, PublishedLibrary>();
+  #byOrder: readonly PublishedLibrary[] = [];
+  #mounted: readonly Release[] = [];
+  readonly #holdings: Holdings = {
+    code: this.#code,
+    removed: new WeakSet(),
+    revision: () => this.revision,
+    mounts: () => this.#mounted,
+    rules: () => this.rules,
+  };
   readonly #gone = new QuickLRU<string, Pick<Entry, "place" | "rule">>({ maxSize: MOST_REMEMBERED });
   #views: WeakMap<object, View> | undefined;
   #rules: Rule[] | undefined;
@@ -41,37 +46,48 @@ export class Registry {
   }
 
   get isIncomplete(): boolean {
-    return [...this.#libraries.values()].some(({ isIncomplete }) => isIncomplete);
+    return this.#byOrder.some(({ isIncomplete }) => isIncomplete);
   }
 
   get isEmpty(): boolean {
-    return this.#libraries.size === 0 && KINDS.every((kind) => this.#code.all(kind).length === 0);
+    return (
+      this.#libraries.size + this.#mounts.size === 0 &&
+      CODE_KINDS.every((kind) => this.#code.entries(kind).length === 0)
+    );
   }
 
   /** Of every library, in every channel. */
   get releases(): Release[] {
-    return [...this.#libraries.values()].flatMap(({ releases }) => [...releases.values()]);
+    return this.#byOrder.flatMap(({ releases }) => [...releases.values()]);
   }
 
   /** Each distinct rule, in every channel. */
   get rules(): readonly Rule[] {
     if (this.#rules) return this.#rules;
-    const rules = new Map<string, Rule>();
-    for (const kind of KINDS) {
-      for (const entries of [this.#code.all(kind), ...this.releases.map((release) => release.entries(kind))]) {
-        for (const { rule } of entries) if (rule) rules.set(rule.key, rule);
-      }
-    }
-    this.#rules = [...rules.values()];
+    const registered = CODE_KINDS.flatMap((kind) => this.#code.entries(kind)).flatMap(({ rule }) => rule ?? []);
+    const published = [...this.releases, ...this.#mounted].flatMap(({ rules }) => [...rules]);
+    this.#rules = [...new Map([...registered, ...published].map((rule) => [rule.key, rule])).values()];
     return this.#rules;
+  }
+
+  /** Whether a caller passes a rule. For a library's rule, the roles that its `people` gives count too. */
+  readonly allows: RuleCheck = (rule, caller) => {
+    if (allows(rule, caller)) return true;
+    const libraries = this.#byOrder.filter(({ order }) => rule?.library === order || rule?.library === "all");
+    return libraries.length > 0 && libraries.every(({ roster }) => allows(rule, roster.grantsFor(caller)));
+  };
+
+  /** Whether some library's `people` names the caller. */
+  names(caller: Caller): boolean {
+    return this.#byOrder.some(({ roster }) => roster.names(caller));
   }
 
   viewFor(caller: Caller | undefined): View {
     this.#views ??= new WeakMap();
     let view = this.#views.get(caller ?? NOBODY);
     if (!view) {
-      const releases = [...this.#libraries.values()].map((each) => each.release(channelOf(each.audiences, caller)));
-      view = new View(this.#holdings, releases, (rule) => allows(rule, caller));
+      const releases = this.#byOrder.map((library) => library.release(library.roster.channelFor(caller)));
+      view = new View(this.#holdings, releases, (rule) => this.allows(rule, caller));
       this.#views.set(caller ?? NOBODY, view);
     }
     return view;
@@ -85,12 +101,12 @@ export class Registry {
   /** Where an item stood in its list before it was removed, if the caller could see it. */
   formerPlace(kind: Kind, name: string, caller: Caller | undefined): string | undefined {
     const gone = this.#gone.peek(`${kind}:${name}`);
-    return gone && allows(gone.rule, caller) ? gone.place : undefined;
+    return gone && this.allows(gone.rule, caller) ? gone.place : undefined;
   }
 
   add<K extends CodeKind>(kind: K, item: Items[K]): void {
     if (this.#code.get(kind, item.key) || this.#filesNamed(kind, item.key).length > 0) {
-      throw new Error(`The ${NOUNS[kind]} '${item.key}' is already registered`);
+      throw new Error(`The ${KINDS[kind].noun} '${item.key}' is already registered`);
     }
     this.#changed(kind, [this.#code.add(kind, item)]);
   }
@@ -109,13 +125,13 @@ export class Registry {
 
   /** Replaces all that `owner` has published, in one step. Gives the stable release's clashes with other sources. */
   publish(owner: object, library: Library): Clash[] {
-    const before = this.#libraries.get(owner) ?? new PublishedLibrary({ sources: [] }, this.#libraries.size + 1);
-    const after = new PublishedLibrary(library, before.order, before);
-    this.#libraries.set(owner, after);
-    for (const [channel, release] of before.releases) this.#rememberGone(release, after.release(channel));
-    this.#forgetViews();
-    this.onChange?.(changesBetween(before, after));
+    const after = this.#replace(this.#libraries, owner, library, 1);
     return this.#clashesOf(after.release(STABLE));
+  }
+
+  /** Replaces all that `owner` has from another server, in one step. It gets only the names that nothing else has. */
+  mount(owner: object, source: Source): void {
+    this.#replace(this.#mounts, owner, { sources: [source] }, FIRST_MOUNT);
   }
 
   /** A client would take an empty list for the truth, and `sync` would delete its files. */
@@ -131,10 +147,22 @@ export class Registry {
     return () => void this.#awaited.delete(wait);
   }
 
+  #replace(held: Map<object, PublishedLibrary>, owner: object, library: Library, firstOrder: number): PublishedLibrary {
+    const before = held.get(owner) ?? new PublishedLibrary({ sources: [] }, firstOrder + held.size);
+    const after = new PublishedLibrary(library, before.order, before);
+    held.set(owner, after);
+    this.#byOrder = [...this.#libraries.values()];
+    this.#mounted = [...this.#mounts.values()].map((each) => each.release(STABLE));
+    for (const [channel, release] of before.releases) this.#rememberGone(release, after.release(channel));
+    this.#forgetViews();
+    this.onChange?.(changesBetween(before, after));
+    return after;
+  }
+
   /** The entries of libraries whose short name this is or, failing that, their longer one. */
   #filesNamed(kind: Kind, name: string): Entry[] {
     const claims = this.releases
-      .flatMap((release) => release.claims(kind, normalName(name)))
+      .flatMap((release) => release.claims(kind, name))
       .filter(({ entry, tier }) => tier !== Tier.alias && !this.#holdings.removed.has(entry.item));
     const short = claims.filter(({ tier }) => tier === Tier.shortName);
     return (short.length > 0 ? short : claims).map(({ entry }) => entry);
@@ -148,16 +176,17 @@ export class Registry {
       const contested = view.nameOf("prompt", entry) === undefined ? entry.names : [];
       const rival = [
         ...contested.flatMap((each) => view.holdersOf("prompt", each)),
-        ...others.flatMap((other) => other.claims("prompt", normalName(name))).flatMap(shortNameClaimant),
+        ...others.flatMap((other) => other.claims("prompt", name)).flatMap(shortNameClaimant),
       ].find(({ published }) => published !== entry.published);
       return rival ? { name, ...originOf(entry), holder: rival.published && originOf(rival) } : [];
     });
   }
 
-  #changed(kind: Kind, entries: readonly Entry[]): void {
+  #changed(kind: CodeKind, entries: readonly Entry[]): void {
     this.#forgetViews();
     const listed = entries.filter(({ item }) => !("listed" in item && item.listed === false));
-    this.onChange?.({ lists: listed.map(({ rule }) => listChange(kind, rule)), resources: [] });
+    const list = KINDS[kind].list as ListKind;
+    this.onChange?.({ lists: listed.map(({ rule }) => listChange(list, rule, this.allows)), resources: [] });
   }
 
   #forgetViews(): void {
@@ -168,9 +197,10 @@ export class Registry {
 
   #rememberGone(before: Release, after: Release): void {
     if (before === after) return;
-    for (const kind of KINDS) {
-      const places = new Set(after.entries(kind).map(({ place }) => place));
-      for (const entry of before.entries(kind)) if (!places.has(entry.place)) this.#remember(kind, entry);
+    for (const kind of ALL_KINDS) {
+      forEachPlace(kind, before, after, (old, now) => {
+        if (old && !now) this.#remember(kind, old);
+      });
     }
   }
 

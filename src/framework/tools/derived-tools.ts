@@ -5,11 +5,13 @@ import { FILE_TOOL, needsFileTool } from "../prompts/bundle-note.js";
 import { isOffered } from "../prompts/methods.js";
 import type { JsonObject, LooseObject } from "../protocol/types.js";
 import type { Listed } from "../sources/entry.js";
-import { otherFiles } from "../sources/library.js";
+import { isPluginSubagent, otherFiles } from "../sources/library.js";
+import type { View } from "../sources/view.js";
 import { memoized } from "../support/memoized.js";
 import type { DerivedTool } from "./derived-tool.js";
 import { fileTool } from "./file-tool.js";
 import { portableTool } from "./portable-tool.js";
+import { PromptSearch } from "./prompt-search.js";
 import { matchesResult, SEARCH_TOOL, SEARCH_TOOL_NAMES, searchTools, toolForEach } from "./prompts-as-tools.js";
 
 type ByName = ReadonlyMap<string, DerivedTool>;
@@ -20,8 +22,8 @@ const NONE: ByName = new Map();
 export class DerivedTools {
   readonly #resolver: Resolver;
   readonly #fitFor: Fitter;
-  /** A view's list of prompts is the same array until anything changes. */
-  readonly #byFit = memoized((_prompts: readonly Listed[]) => new Map<Fit, ByName>());
+  readonly #byFit = memoized((_seen: View | readonly Listed[]) => new Map<Fit, ByName>());
+  #search: { revision: number; loading: Promise<PromptSearch> } | undefined;
 
   constructor(resolver: Resolver, fitFor: Fitter) {
     this.#resolver = resolver;
@@ -31,8 +33,10 @@ export class DerivedTools {
   of(call: Call): ByName {
     const fit = this.#fitFor(call.client);
     if (!fit.key && !fit.promptsAsTools) return NONE;
-    const byFit = this.#byFit(this.#resolver.list("prompt", call));
-    const tools = byFit.get(fit) ?? new Map(this.#derive(call, fit).map((tool) => [tool.name, tool]));
+    const view = this.#resolver.viewOf(call);
+    // A tool for each prompt is much to hold, so callers with one list share them. The others need no list at all.
+    const byFit = this.#byFit(fit.promptsAsTools === "each" ? this.#resolver.listIn(view, "prompt") : view);
+    const tools = byFit.get(fit) ?? new Map(this.#derive(view, fit).map((tool) => [tool.name, tool]));
     byFit.set(fit, tools);
     return tools;
   }
@@ -42,14 +46,14 @@ export class DerivedTools {
     const matches: unknown = result.structuredContent?.prompts;
     if (call.params.name !== SEARCH_TOOL || !Array.isArray(matches) || !this.of(call).has(SEARCH_TOOL)) return result;
     const fit = this.#fitFor(call.client);
-    const visible = new Map(this.#prompts(call, fit).map((prompt) => [prompt.name, prompt]));
+    const visible = new Map(this.#prompts(this.#resolver.viewOf(call), fit).map((prompt) => [prompt.name, prompt]));
     const kept = matches.flatMap(({ name }) => visible.get(name) ?? []);
     return { ...result, ...matchesResult(kept, fit.quirks) };
   }
 
   /** A tool of the program's own always keeps its name. */
-  #derive(call: Call, fit: Fit): DerivedTool[] {
-    const own = this.#resolver.list("tool", call);
+  #derive(view: View, fit: Fit): DerivedTool[] {
+    const own = view.list("tool");
     const taken = new Set(own.map(({ name }) => name));
     const tools = own.flatMap(({ entry: { item, place } }): DerivedTool | [] => {
       const portable = fit.key ? portableTool(item) : undefined;
@@ -58,19 +62,28 @@ export class DerivedTools {
     });
 
     const hasFiles = (): boolean =>
-      this.#resolver.list("bundle", call).some(({ entry }) => otherFiles(entry.item).length > 0);
+      view.has("bundle", ({ item }) => otherFiles(item).length > 0) ||
+      view.has("subagent", ({ item }) => isPluginSubagent(item));
     if (needsFileTool(fit) && !taken.has(FILE_TOOL) && hasFiles()) tools.push(fileTool(fit.quirks));
 
-    const prompts = this.#prompts(call, fit);
+    const prompts = (): Listed<"prompt">[] => this.#prompts(view, fit);
     if (fit.promptsAsTools === "each") {
-      return tools.concat(toolForEach(prompts, new Set([...taken, ...tools.map(({ name }) => name)])));
+      return tools.concat(toolForEach(prompts(), new Set([...taken, ...tools.map(({ name }) => name)])));
     }
-    const hasSearch = fit.promptsAsTools === "search" && (prompts.length > 0 || fit.offersCodeAsTools);
-    const isFree = !SEARCH_TOOL_NAMES.some((name) => taken.has(name));
-    return hasSearch && isFree ? tools.concat(searchTools(prompts, fit.quirks)) : tools;
+    if (fit.promptsAsTools !== "search" || SEARCH_TOOL_NAMES.some((name) => taken.has(name))) return tools;
+    if (!fit.offersCodeAsTools && !view.has("prompt", (entry) => isOffered(entry, "model", fit))) return tools;
+    const find = async (query: string): Promise<Listed<"prompt">[]> =>
+      (await this.#loadSearch()).rank(prompts(), query);
+    return tools.concat(searchTools(prompts, find, fit.quirks));
   }
 
-  #prompts(call: Call, fit: Fit): Listed<"prompt">[] {
-    return this.#resolver.list("prompt", call).filter(({ entry }) => isOffered(entry, "model", fit));
+  #loadSearch(): Promise<PromptSearch> {
+    const { revision } = this.#resolver;
+    if (this.#search?.revision !== revision) this.#search = { revision, loading: PromptSearch.load() };
+    return this.#search.loading;
+  }
+
+  #prompts(view: View, fit: Fit): Listed<"prompt">[] {
+    return this.#resolver.listIn(view, "prompt").filter(({ entry }) => isOffered(entry, "model", fit));
   }
 }

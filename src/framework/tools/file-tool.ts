@@ -12,7 +12,7 @@ export function fileTool(quirks: Quirks): DerivedTool {
     place: `${DERIVED_PLACE}~`,
     listing: () => ({
       name: FILE_TOOL,
-      description: "Reads a file that goes with a prompt or skill, by its skill:// URI.",
+      description: "Reads a file that goes with a prompt or skill, by its URI.",
       inputSchema: {
         type: "object",
         properties: { uri: { type: "string" }, ...partProperty(quirks) },

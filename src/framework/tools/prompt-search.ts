@@ -1,57 +1,172 @@
-import type MiniSearch from "minisearch";
+// BM25 over the prompts that one caller sees. Every count is taken among those alone, so that a hidden prompt cannot even
+// change the order of others. An index for each view would do that too, but takes tens of megabytes for each.
+
+import type SearchableMap from "minisearch/SearchableMap";
+import type { PromptItem } from "../definitions/prompt.js";
 import { OwnMetaKey } from "../protocol/versions.js";
 import type { Listed } from "../sources/entry.js";
-import { memoized } from "../support/memoized.js";
+import { addTo, countsOf, ensured } from "../support/maps.js";
 
-type Prompts = readonly Listed<"prompt">[];
+type Prompt = Listed<"prompt">;
 
-interface Index {
-  /** Its ids are positions among the prompts. */
-  documents: MiniSearch;
-  tellingWords(text: string): string[];
+/** A word's stem, by its number in the vocabulary. */
+type Term = number;
+
+/** The terms of a prompt under one name, for each of `FIELDS`. */
+interface Document {
+  readonly name: string;
+  readonly fields: readonly (readonly Term[])[];
 }
 
-const FIELD_WEIGHTS = { name: 2, title: 2, tags: 2, description: 1, owner: 1, arguments: 0.3 };
+/** A term that a word of the query may mean. */
+interface Reading {
+  readonly word: string;
+  readonly weight: number;
+}
+
+interface Hit {
+  score: number;
+  readonly words: Set<string>;
+}
+
+const FIELDS: readonly { weight: number; read(prompt: Prompt): unknown }[] = [
+  { weight: 2, read: ({ name }) => name },
+  { weight: 2, read: ({ entry }) => entry.item.listing.title },
+  { weight: 2, read: ({ entry }) => entry.item.listing._meta?.[OwnMetaKey.tags] },
+  { weight: 1, read: ({ entry }) => entry.item.listing.description },
+  { weight: 1, read: ({ entry }) => entry.item.listing._meta?.[OwnMetaKey.owner] },
+  {
+    weight: 0.3,
+    read: ({ entry }) => entry.item.listing.arguments?.map(({ name, description }) => [name, description]),
+  },
+];
+
+/** BM25+: how soon a repeated term stops counting, how much a long field is marked down, and the least for a match. */
+const [SATURATION, LENGTH_PENALTY, FLOOR] = [1.2, 0.7, 0.5];
+const PREFIX_WEIGHT = 0.375;
+const TYPO_WEIGHT = 0.45;
+const MOST_TYPOS = 6;
 const MOST_QUERY_WORDS = 32;
 const LONGEST_QUERY = 1000;
 const LONGEST_WORD = 40;
+const NO_TERMS: readonly Term[] = [];
 
-/** Every match, best first by BM25. A query that says nothing, such as "" or "all", matches all. */
-export async function rankPrompts(prompts: Prompts, query: string): Promise<Prompts> {
-  const { documents, tellingWords } = await indexOf(prompts);
-  const words = tellingWords(query.slice(0, LONGEST_QUERY)).slice(0, MOST_QUERY_WORDS);
-  const hits = words.length > 0 ? documents.search(words.join(" ")).flatMap(({ id }) => prompts[id] ?? []) : prompts;
-  const wanted = query.trim();
-  return [...new Set([...prompts.filter(({ name }) => name === wanted), ...hits])];
+/** It remembers the words of each prompt that it has seen, so make a new one when the prompts change. */
+export class PromptSearch {
+  readonly #vocabulary: SearchableMap<Term>;
+  readonly #stemsIn: (text: string) => string[];
+  readonly #documents = new WeakMap<PromptItem, Document>();
+  #termCount = 0;
+
+  constructor(vocabulary: SearchableMap<Term>, stemsIn: (text: string) => string[]) {
+    this.#vocabulary = vocabulary;
+    this.#stemsIn = stemsIn;
+  }
+
+  static async load(): Promise<PromptSearch> {
+    const [{ default: SearchableMap }, { stem }, { eng }] = await Promise.all([
+      import("minisearch/SearchableMap"),
+      import("porter2"),
+      import("stopword"),
+    ]);
+    const stopWords = new Set(eng);
+    const stemsIn = (text: string): string[] =>
+      wordsOf(text).flatMap((word) => (stopWords.has(word) ? [] : stem(word)));
+    return new PromptSearch(new SearchableMap(), stemsIn);
+  }
+
+  /** Every match, best first. A query that says nothing, such as "" or "all", matches all. */
+  rank(prompts: readonly Prompt[], query: string): Prompt[] {
+    const words = this.#stemsIn(query.slice(0, LONGEST_QUERY)).slice(0, MOST_QUERY_WORDS);
+    const matches = words.length > 0 ? this.#match(prompts, words) : prompts;
+    const wanted = query.trim();
+    return [...new Set([...prompts.filter(({ name }) => name === wanted), ...matches])];
+  }
+
+  #match(prompts: readonly Prompt[], words: readonly string[]): Prompt[] {
+    const documents = prompts.map((prompt) => this.#documentFor(prompt));
+    const readings = new Map<Term, Reading[]>();
+    for (const word of words) {
+      for (const [term, weight] of this.#termsLike(word)) addTo(readings, term, { word, weight });
+    }
+
+    const hits = new Map<number, Hit>();
+    for (const [index, { weight }] of FIELDS.entries()) {
+      const texts = documents.map(({ fields }) => fields[index] as readonly Term[]);
+      scoreField(texts, readings, weight, hits);
+    }
+    // To have more of the query's words counts for more than to have one of them often.
+    return [...hits]
+      .map(([position, { score, words }]) => ({ position, score: score * words.size }))
+      .sort((a, b) => b.score - a.score || a.position - b.position)
+      .map(({ position }) => prompts[position] as Prompt);
+  }
+
+  /** The word itself, longer words that start with it, and words that are a few typos away, each with a weight. */
+  #termsLike(word: string): Map<Term, number> {
+    const weights = new Map<Term, number>();
+    if (word.length > 4 && word.length < LONGEST_WORD) {
+      const typos = Math.min(MOST_TYPOS, Math.round(word.length / 5));
+      for (const [{ length }, [term, distance]] of this.#vocabulary.fuzzyGet(word, typos)) {
+        weights.set(term, (TYPO_WEIGHT * length) / (length + distance));
+      }
+    }
+    if (word.length > 2) {
+      for (const [{ length }, term] of this.#vocabulary.atPrefix(word)) {
+        weights.set(term, (PREFIX_WEIGHT * length) / (length + 0.3 * (length - word.length)));
+      }
+    }
+    const exact = this.#vocabulary.get(word);
+    return exact === undefined ? weights : weights.set(exact, 1);
+  }
+
+  #documentFor(prompt: Prompt): Document {
+    const { name, entry } = prompt;
+    const known = this.#documents.get(entry.item);
+    if (known?.name === name) return known;
+    const document = { name, fields: FIELDS.map(({ read }) => this.#termsIn(String(read(prompt) ?? ""))) };
+    this.#documents.set(entry.item, document);
+    return document;
+  }
+
+  #termsIn(text: string): readonly Term[] {
+    if (!text) return NO_TERMS;
+    return this.#stemsIn(text).map((stem) => this.#vocabulary.fetch(stem, () => this.#termCount++));
+  }
 }
 
-/** Each view has its own, so that a hidden prompt cannot even change the order of others. */
-const indexOf = memoized(async (prompts: Prompts): Promise<Index> => {
-  const [{ default: MiniSearch }, { stem }, { eng }] = await Promise.all([
-    import("minisearch"),
-    import("porter2"),
-    import("stopword"),
-  ]);
-  const stopWords = new Set(eng);
-  const tellingWords = (text: string): string[] => wordsOf(text).filter((word) => !stopWords.has(word));
-  const documents = new MiniSearch({
-    fields: Object.keys(FIELD_WEIGHTS),
-    tokenize: tellingWords,
-    processTerm: stem,
-    searchOptions: {
-      boost: FIELD_WEIGHTS,
-      prefix: (term) => term.length > 2,
-      fuzzy: (term) => (term.length > 4 && term.length < LONGEST_WORD ? 0.2 : false),
-    },
-  });
-  for (const [id, { name, entry }] of prompts.entries()) {
-    const { listing } = entry.item;
-    const argumentText = listing.arguments?.map(({ name, description = "" }) => `${name} ${description}`).join(" ");
-    const { [OwnMetaKey.tags]: tags, [OwnMetaKey.owner]: owner } = listing._meta ?? {};
-    documents.add({ ...listing, id, name, tags, owner, arguments: argumentText });
+/** Adds to `hits`, which go by a text's position. `texts` has one field of every prompt. */
+function scoreField(
+  texts: readonly (readonly Term[])[],
+  readings: ReadonlyMap<Term, readonly Reading[]>,
+  fieldWeight: number,
+  hits: Map<number, Hit>,
+): void {
+  const occurrences = new Map<Term, number[]>();
+  let totalLength = 0;
+  let filledCount = 0;
+  for (let position = 0; position < texts.length; position++) {
+    const terms = texts[position] as readonly Term[];
+    totalLength += terms.length;
+    if (terms.length > 0) filledCount++;
+    for (const term of terms) if (readings.has(term)) addTo(occurrences, term, position);
   }
-  return { documents, tellingWords };
-});
+
+  for (const [term, positions] of occurrences) {
+    const counts = countsOf(positions);
+    const rarity = Math.log(1 + (texts.length - counts.size + 0.5) / (counts.size + 0.5));
+    for (const [position, count] of counts) {
+      const relativeLength = ((texts[position] as readonly Term[]).length * filledCount) / totalLength;
+      const damping = SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * relativeLength);
+      const score = fieldWeight * rarity * (FLOOR + (count * (SATURATION + 1)) / (count + damping));
+      const hit = ensured(hits, position, (): Hit => ({ score: 0, words: new Set() }));
+      for (const { word, weight } of readings.get(term) ?? []) {
+        hit.score += weight * score;
+        hit.words.add(word);
+      }
+    }
+  }
+}
 
 /** Without accents. It splits names too: `code-review`, `code_review` and `codeReview` are all two words. */
 function wordsOf(text: string): string[] {

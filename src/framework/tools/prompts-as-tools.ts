@@ -16,7 +16,6 @@ import { countsOf } from "../support/maps.js";
 import { memoized } from "../support/memoized.js";
 import { DERIVED_PLACE, type DerivedTool, forwardTo } from "./derived-tool.js";
 import { forwardInParts, partProperty } from "./parts.js";
-import { rankPrompts } from "./prompt-search.js";
 
 type Prompt = Listed<"prompt">;
 
@@ -30,11 +29,16 @@ const MOST_MATCHES = 50;
 /** For the names that a description gives as a sample. With them, the whole list stays under 500 tokens. */
 const MOST_SAMPLE_CHARACTERS = 160;
 
-export function searchTools(prompts: readonly Prompt[], quirks: Quirks): DerivedTool[] {
+/** `prompts` runs only when the tools are listed, so that a get costs the same in a library of any size. */
+export function searchTools(
+  prompts: () => readonly Prompt[],
+  find: (query: string) => Promise<Prompt[]>,
+  quirks: Quirks,
+): DerivedTool[] {
   const search = buildTool(
     {
       name: SEARCH_TOOL,
-      description: `Finds the user's prompts and skills (ready-made instructions) for a task, best first.${sampleOf(prompts)}`,
+      description: "Finds the user's prompts and skills (ready-made instructions) for a task, best first.",
       args: [
         { name: "query", required: true, description: "A few words about the task" },
         { name: "limit", type: "integer", default: USUAL_MATCHES, description: `At most ${MOST_MATCHES}` },
@@ -42,10 +46,14 @@ export function searchTools(prompts: readonly Prompt[], quirks: Quirks): Derived
       annotations: { readOnlyHint: true },
     },
     async ({ query, limit }) => {
-      const ranked = await rankPrompts(prompts, query);
+      const ranked = await find(query);
       return matchesResult(ranked.slice(0, Math.max(1, Math.min(limit, MOST_MATCHES))), quirks);
     },
   );
+  const listSearch = (): ToolListing => ({
+    ...search.listing,
+    description: `${search.listing.description}${sampleOf(prompts())}`,
+  });
   const get = (): ToolListing => ({
     name: GET_TOOL,
     description: `Gives a prompt's instructions, filled in, for you to follow. Find prompts with ${SEARCH_TOOL}.`,
@@ -59,7 +67,7 @@ export function searchTools(prompts: readonly Prompt[], quirks: Quirks): Derived
       },
       required: ["name"],
     },
-    annotations: annotationsFor(prompts),
+    annotations: annotationsFor(prompts()),
   });
   const forwardOf = ({ name, arguments: inside, part, ...beside }: JsonObject): Forward => {
     // A model may put the prompt's arguments beside its name.
@@ -67,7 +75,7 @@ export function searchTools(prompts: readonly Prompt[], quirks: Quirks): Derived
     return forwardInParts("prompts/get", { name, arguments: args }, toolResultOf, part, quirks);
   };
   return [
-    { name: SEARCH_TOOL, place: `${DERIVED_PLACE}0`, listing: () => search.listing, item: search },
+    { name: SEARCH_TOOL, place: `${DERIVED_PLACE}0`, listing: listSearch, item: search },
     { name: GET_TOOL, place: `${DERIVED_PLACE}1`, listing: get, forwardOf },
   ];
 }
@@ -116,7 +124,7 @@ const schemaOf = memoized((input: Input) => portableSchema(input.jsonSchema));
 
 /** A file has no effects. Hosts ask the user before they call a tool that might. */
 function annotationsFor(prompts: readonly Prompt[]): ToolListing["annotations"] {
-  return prompts.every(({ entry }) => entry.published) ? { readOnlyHint: true } : undefined;
+  return prompts.every(({ entry }) => entry.prompt) ? { readOnlyHint: true } : undefined;
 }
 
 /** A model searches only if it has an idea of what there is. */

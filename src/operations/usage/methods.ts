@@ -1,4 +1,5 @@
-import { allows, type Rule } from "../../framework/access/rule.js";
+import type { Caller } from "../../framework/access/caller.js";
+import type { Rule } from "../../framework/access/rule.js";
 import type { Method, Methods } from "../../framework/core/method.js";
 import { MCPError } from "../../framework/protocol/errors.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
@@ -18,10 +19,14 @@ export function checkDays(days: unknown = RETENTION_DAYS): number {
   throw new MCPError(`'days' must be a whole number from 1 to ${RETENTION_DAYS}, which is how long figures are kept.`);
 }
 
-export function adminMethods(admins: Rule, reader: UsageReader): Methods {
+export function adminMethods(
+  admins: Rule,
+  isAdmin: (caller: Caller | undefined) => boolean,
+  reader: UsageReader,
+): Methods {
   const forAdmins = (answer: (params: JsonObject) => MaybePromise<object>): Method => ({
     resolve(_params, call) {
-      if (!allows(admins, call.caller)) {
+      if (!isAdmin(call.caller)) {
         throw new MCPError("Only an admin may read this. The server's --admin-roles says who is one.");
       }
       // So that middleware cannot hand the answer to anybody else.

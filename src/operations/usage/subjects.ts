@@ -1,4 +1,4 @@
-import { type Entry, normalName } from "../../framework/sources/entry.js";
+import { type Entry, normalName, wholeEntry } from "../../framework/sources/entry.js";
 import { type Bundle, kindOf } from "../../framework/sources/library.js";
 import type { Registry } from "../../framework/sources/registry.js";
 import { ensured } from "../../framework/support/maps.js";
@@ -29,7 +29,8 @@ export class Subjects {
     this.#codeVersion = codeVersion;
   }
 
-  ofPrompt(entry: Prompt): Subject {
+  ofPrompt(given: Prompt): Subject {
+    const entry = wholeEntry(given);
     return ensured(this.#known, entry, () => {
       // Only the stable release is in that view.
       const view = this.#registry.everything();
@@ -42,13 +43,13 @@ export class Subjects {
   }
 
   /** Nothing, for a bundle that is no skill. */
-  ofBundle({ item }: Entry<"bundle">): Subject | undefined {
+  ofBundle(bundle: Entry<"bundle">): Subject | undefined {
     this.#skillPrompts ??= new Map(
       this.#filePrompts().flatMap((entry) =>
         kindOf(entry.prompt) === "skill" ? [[entry.prompt?.bundle as Bundle, entry]] : [],
       ),
     );
-    const prompt = this.#skillPrompts.get(item);
+    const prompt = this.#skillPrompts.get(wholeEntry(bundle).item);
     return prompt && this.ofPrompt(prompt);
   }
 

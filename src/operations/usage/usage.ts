@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import type { Caller } from "../../framework/access/caller.js";
-import { allows, type Rule, ruleOf } from "../../framework/access/rule.js";
+import { inLibrary, type Rule, ruleOf } from "../../framework/access/rule.js";
 import type { Assembly } from "../../framework/server/assembly.js";
 import { refuseUnknownKeys } from "../../framework/support/keys.js";
 import type { MCPServer } from "../../index.js";
@@ -44,10 +44,15 @@ export function usageOf(server: MCPServer): Usage | undefined {
   return tracked.get(server);
 }
 
+/** The admins' pages show every library, so a role from `people` counts only if each library gives it. */
+function adminRule(roles: readonly string[]): Rule {
+  return inLibrary(ruleOf({ roles }) as Rule, "all");
+}
+
 class Usage implements UsageReader {
   readonly #server: MCPServer;
   readonly #uses: Uses;
-  #admins = ruleOf({ roles: [] }) as Rule;
+  #admins = adminRule([]);
   #folder: FolderParts | undefined;
   #ledger: Ledger | undefined;
 
@@ -59,7 +64,7 @@ class Usage implements UsageReader {
   /** Later options win, as the command's flags do over a module's. */
   configure({ data, adminRoles }: UsageOptions): void {
     if (this.#ledger) throw new Error("The options for usage cannot change once the server is serving");
-    if (adminRoles !== undefined) this.#admins = ruleOf({ roles: adminRoles }) as Rule;
+    if (adminRoles !== undefined) this.#admins = adminRule(adminRoles);
     if (data !== undefined) this.#folder = new FolderParts(join(resolve(data), "usage"));
   }
 
@@ -69,7 +74,7 @@ class Usage implements UsageReader {
     const pseudonymOf = pseudonymizer([settings.secret].flat()[0] ?? "");
     this.#ledger = ledger;
     this.#server.onClose(() => ledger.close());
-    methods.define(adminMethods(this.#admins, this));
+    methods.define(adminMethods(this.#admins, (caller) => this.isAdmin(caller), this));
     observers.push({
       end: (call, outcome) => {
         const use = this.#uses.useIn(call, outcome);
@@ -79,7 +84,7 @@ class Usage implements UsageReader {
   }
 
   isAdmin(caller: Caller | undefined): boolean {
-    return allows(this.#admins, caller);
+    return this.#server.internals.registry.allows(this.#admins, caller);
   }
 
   async report({ days }: { days?: number } = {}): Promise<UsageReport> {

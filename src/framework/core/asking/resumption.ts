@@ -1,6 +1,6 @@
 // For a modern client each round is a request of its own, and the journal travels with the client, sealed.
 
-import { allows, type Rule } from "../../access/rule.js";
+import type { Rule, RuleCheck } from "../../access/rule.js";
 import type { Result } from "../../protocol/encode.js";
 import { ErrorCode, MCPError } from "../../protocol/errors.js";
 import { isObject, objectParam, stringParam } from "../../protocol/guards.js";
@@ -33,9 +33,11 @@ export function asksForInput(outcome: Outcome): boolean {
 
 export class Resumption {
   readonly #storage: FlowStorage;
+  readonly #allows: RuleCheck;
 
-  constructor(storage: FlowStorage) {
+  constructor(storage: FlowStorage, allows: RuleCheck) {
     this.#storage = storage;
+    this.#allows = allows;
   }
 
   /** The result that carries a round's questions. */
@@ -84,14 +86,14 @@ export class Resumption {
     if (state.expiresAt <= Date.now()) {
       throw new MCPError(ErrorCode.Timeout, "The answer came too late (limits.askMs). Make the request again.");
     }
-    requireRules(state.rules, call);
+    requireRules(state.rules, call, this.#allows);
     return state;
   }
 
   /** A round that is sent again gets the stored result, or at least repeats no effect. */
   async #runUnlessDone(call: Call, record: FlowRecord, journal: Journal, runRound: RunRound): Promise<Result> {
     const [final, effects] = await Promise.all([record.read("result"), record.read("effects")]);
-    for (const stored of [final, effects]) requireRules(stored?.rules, call);
+    for (const stored of [final, effects]) requireRules(stored?.rules, call, this.#allows);
     call.isRepeat = final !== undefined;
     if (final) return final.value;
     for (const [name, value] of effects?.value ?? []) journal.effects.set(name, value);
@@ -109,7 +111,7 @@ export class Resumption {
 }
 
 /** What an earlier round made goes only to a caller who still passes every rule that it passed. */
-function requireRules(rules: readonly Rule[] | undefined, call: Call): void {
+function requireRules(rules: readonly Rule[] | undefined, call: Call, allows: RuleCheck): void {
   for (const rule of rules ?? []) {
     if (!allows(rule, call.caller)) throw new MCPError("Your access has changed since this call began. Make it again.");
     call.notePassed(rule);
