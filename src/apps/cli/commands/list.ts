@@ -1,12 +1,26 @@
+import { Caller } from "../../../framework/access/caller.js";
+import type { Client } from "../../../framework/client/client.js";
+import { ErrorCode, MCPError } from "../../../framework/protocol/errors.js";
+import { parseComponentUri } from "../../../framework/sources/component-uri.js";
+import { COMPONENT_KINDS, type ComponentKind } from "../../../framework/sources/entry.js";
 import { type QueryFlags, withClient } from "../client.js";
+import { callerFrom } from "../flags/caller.js";
+import type { Target } from "../target.js";
 import { note, printJson, printLines } from "../terminal/output.js";
 import { table } from "../terminal/table.js";
 import { count } from "../terminal/text.js";
 
+interface ListedComponent {
+  kind: ComponentKind;
+  name: string;
+  description: string;
+}
+
 export function list(path: string, flags: QueryFlags): Promise<number> {
   return withClient(path, flags, async (client, target) => {
     const result = await client.listPrompts();
-    if (flags.json) return printJson(result);
+    const components = target ? componentsIn(target, flags) : await componentsAt(client);
+    if (flags.json) return printJson(components.length > 0 ? { ...result, components } : result);
 
     const rows = result.prompts.map((prompt) => [
       prompt.name,
@@ -16,12 +30,41 @@ export function list(path: string, flags: QueryFlags): Promise<number> {
     if (rows.length > 0) {
       await printLines(table(["NAME", "ARGUMENTS", "DESCRIPTION"], rows));
     }
-    if (!target) return rows.length > 0 ? undefined : note(`${path} has no prompts for you.`);
+    if (components.length > 0) {
+      const lines = table(["KIND", "NAME", "DESCRIPTION"], components.map(componentRow));
+      await printLines(rows.length > 0 ? ["", ...lines] : lines);
+    }
+    const isEmpty = rows.length + components.length === 0;
+    if (!target) return isEmpty ? note(`${path} has no prompts for you.`) : undefined;
     const hidden = target.server.inspect().prompts.length - rows.length;
     const leftOut = target.report?.problems.find(({ id, file }) => id === "left-out" && file === ".");
     if (hidden > 0) note(`${count(hidden, "restricted prompt")} not shown. --roles and --permissions set the caller.`);
-    else if (rows.length === 0 && leftOut) note(`There are no prompts in ${target.shown}: ${leftOut.message}.`);
-    else if (rows.length === 0)
-      note(`There are no prompts in ${target.shown}. 'cuecard check' says what was passed over.`);
+    else if (isEmpty && leftOut) note(`There are no prompts in ${target.shown}: ${leftOut.message}.`);
+    else if (isEmpty) note(`There are no prompts in ${target.shown}. 'cuecard check' says what was passed over.`);
   });
+}
+
+function componentsIn({ server }: Target, flags: QueryFlags): ListedComponent[] {
+  const as = callerFrom(flags);
+  const view = server.internals.registry.viewFor(as && Caller.local(as));
+  return COMPONENT_KINDS.flatMap((kind) =>
+    view.list(kind).map(({ name, entry }) => ({ kind, name, description: entry.item.description })),
+  );
+}
+
+/** Hooks and MCP settings are never served over MCP, so a running server shows none. */
+async function componentsAt(client: Client): Promise<ListedComponent[]> {
+  const { resources } = await client.listResources().catch((error) => {
+    // Another maker's server may have prompts and no resources.
+    if (error instanceof MCPError && error.code === ErrorCode.MethodNotFound) return { resources: [] };
+    throw error;
+  });
+  return resources.flatMap(({ uri, description = "" }) => {
+    const component = parseComponentUri(uri);
+    return component ? { ...component, description } : [];
+  });
+}
+
+function componentRow({ kind, name, description }: ListedComponent): string[] {
+  return [kind, name, description];
 }
