@@ -76,7 +76,9 @@ test("they make an admin, unless the server has a library that does not say so",
   expect(await as(lead).request("cuecard/status")).toMatchObject({ prompts: 1 });
   await failureOf(as({ userId: "new@example.com" }).request("cuecard/status"));
   server.internals.publish({}, { sources: [] });
-  expect(await failureOf(as(lead).request("cuecard/status"))).toMatchObject({ message: expect.stringContaining("Only an admin") });
+  expect(await failureOf(as(lead).request("cuecard/status"))).toMatchObject({
+    message: expect.stringContaining("Only an admin"),
+  });
 });
 
 test("a change holds at once, and only those whose roles it changes are told", async () => {

@@ -61,7 +61,9 @@ test("whoever fails a file's rule gets, through every door, what a library witho
 test("a refused file is in the log, with the rule that it needs", async () => {
   const { server, as } = publish(libraryWith([file("pay.md", "Salaries", [hr])]));
   expect(textOf(await as(hr).readResource("skill://audit/pay.md"))).toBe("Salaries");
-  expect(await failureOf(as().readResource("skill://audit/pay.md"))).toMatchObject({ message: expect.stringContaining("not found") });
+  expect(await failureOf(as().readResource("skill://audit/pay.md"))).toMatchObject({
+    message: expect.stringContaining("not found"),
+  });
   expect(server.logged).toMatchObject([{ resource: "skill://audit/pay.md", needed: [hr] }]);
 });
 
