@@ -90,6 +90,16 @@ test("no file or history gets past middleware that rewrites a prompt", async () 
   expect(claude.whyNotSynced).toBe("this server does not give out its files");
 });
 
+test("the settings to paste hold the visitor's own key, and are for no project's file", async () => {
+  const guides = await ada.json("hosts", { url: `${url}mcp` });
+  const [claude] = guides;
+  expect(claude.text).toBe(
+    `claude mcp add --transport http acme ${url}mcp --scope user --header 'Authorization: Bearer ${key}'`,
+  );
+  expect(guides.filter(({ text }) => !text.includes(key)).map(({ host }) => host)).toEqual(["Claude Desktop"]);
+  expect(guides.filter(({ where }) => /^(\.|opencode)/.test(where))).toEqual([]);
+});
+
 test("a session previews prompts, and does nothing else", async () => {
   const template = { ref: { type: "ref/resource", uri: "wiki://{page}" }, argument: { name: "page", value: "" } };
   expect((await ada.preview("tools/call", { name: "wipe" })).status).toBe(403);

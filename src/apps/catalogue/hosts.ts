@@ -1,7 +1,8 @@
+import { KEY_PREFIX } from "../../framework/access/keys.js";
 import { shareOf } from "../../framework/distribution/share.js";
 import type { HostFolders } from "../../framework/hosts/host.js";
 import { HOSTS } from "../../framework/hosts/hosts.js";
-import { type HostSetting, hostSettings, shellWord } from "../../framework/hosts/settings.js";
+import { addressWithKey, type HostSetting, hostSettings, shellWord } from "../../framework/hosts/settings.js";
 import { convertPrompt } from "../../library/formats/convert.js";
 import { type Readable, readableBy, requireWholeFiles } from "./card.js";
 import type { HostGuide } from "./contract.js";
@@ -16,7 +17,9 @@ export async function hostGuides(
 ): Promise<HostGuide[]> {
   const readable = await readableBy(visitor, name);
   const refusal = readable && (await requireWholeFiles(visitor).catch(() => "this server does not give out its files"));
-  const settings = hostSettings({ url }, serverName);
+  // An issuer's token would soon run out.
+  const token = visitor.caller?.auth.accessToken;
+  const settings = hostSettings(addressWithKey(url, token?.startsWith(KEY_PREFIX) ? token : undefined), serverName);
   return Promise.all(
     HOSTS.map(async ({ id, folders, quirks }, index) => ({
       ...(settings[index] as HostSetting),

@@ -86,7 +86,7 @@ export interface HostFolders {
 }
 
 /** How a host reaches a server: by starting it, or at its URL. */
-export type ServerAddress = { command: string; args: string[] } | { url: string };
+export type ServerAddress = { command: string; args: string[] } | { url: string; headers?: Record<string, string> };
 
 /** A command to run, or what to paste and where. */
 export type Setting =
@@ -94,6 +94,12 @@ export type Setting =
   | { where: string; json: object }
   | { where: string; toml: object }
   | { where: string; text: string };
+
+/** How `mcp add` ends for a URL, in the hosts that have that command. A key must not go into a project's file. */
+export function urlArguments({ url, headers = {} }: Extract<ServerAddress, { url: string }>): string[] {
+  const flags = Object.entries(headers).flatMap(([name, value]) => ["--header", `${name}: ${value}`]);
+  return [url, "--scope", "user", ...flags];
+}
 
 /** The address with its `type`, as most hosts' settings have it. */
 export function withTransport(server: ServerAddress): ServerAddress & { type: "http" | "stdio" } {

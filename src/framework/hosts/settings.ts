@@ -17,6 +17,11 @@ export function hostSettings(server: ServerAddress, name: string): HostSetting[]
   return HOSTS.map((host) => ({ host: host.title, ...written(host.setting(key, server)) }));
 }
 
+/** The server at `url`, for somebody whom it knows by this key. With none, the host signs in by itself if it must. */
+export function addressWithKey(url: string, key: string | undefined): ServerAddress {
+  return key ? { url, headers: { Authorization: `Bearer ${key}` } } : { url };
+}
+
 function written(setting: Setting): Omit<HostSetting, "host"> {
   if ("run" in setting) return { where: "Run in a terminal", text: setting.run.map(shellWord).join(" ") };
   if ("json" in setting) return { where: setting.where, text: JSON.stringify(setting.json, null, 2) };

@@ -8,7 +8,9 @@ export const claudeDesktop: Host = {
   setting: (name, server) =>
     "url" in server
       ? {
-          where: "Settings > Connectors > Add custom connector. It must be a public URL; use stdio for a local server",
+          where: server.headers
+            ? "Settings > Connectors > Add custom connector. It signs in with OAuth, and has no place for a key"
+            : "Settings > Connectors > Add custom connector. It must be a public URL; use stdio for a local server",
           text: server.url,
         }
       : {

@@ -1,4 +1,4 @@
-import { type Host, type HostFolders, withTransport } from "../host.js";
+import { type Host, type HostFolders, urlArguments, withTransport } from "../host.js";
 import { wordEach } from "../typing/word-each.js";
 
 const folders: HostFolders = {
@@ -36,7 +36,7 @@ export const claude: Host = {
     takesLooseSkills: true,
   },
   setting: (name, server) => {
-    const address = "url" in server ? [server.url] : ["--", server.command, ...server.args];
+    const address = "url" in server ? urlArguments(server) : ["--", server.command, ...server.args];
     return { run: ["claude", "mcp", "add", "--transport", withTransport(server).type, name, ...address] };
   },
 };

@@ -26,5 +26,8 @@ export const codex: Host = {
     signs: { program: "codex", paths: [".codex"] },
     movedBy: { variable: "CODEX_HOME", replaces: ".codex" },
   },
-  setting: (name, server) => ({ where: "~/.codex/config.toml", toml: { mcp_servers: { [name]: server } } }),
+  setting: (name, server) => {
+    const entry = "url" in server ? { url: server.url, http_headers: server.headers } : server;
+    return { where: "~/.codex/config.toml", toml: { mcp_servers: { [name]: entry } } };
+  },
 };

@@ -23,7 +23,7 @@ export const cursor: Host = {
   ],
   folders: { user: folders, project: folders, signs: { program: "cursor", paths: [".cursor"] } },
   setting: (name, server) => ({
-    where: ".cursor/mcp.json",
+    where: "url" in server ? "~/.cursor/mcp.json" : ".cursor/mcp.json",
     json: { mcpServers: { [name]: "url" in server ? server : withTransport(server) } },
   }),
 };

@@ -1,4 +1,4 @@
-import { type Host, type HostFolders, withTransport } from "../host.js";
+import { type Host, type HostFolders, urlArguments, withTransport } from "../host.js";
 import { wholeLine } from "../typing/whole-line.js";
 
 const COMMANDS = `about agents auth background bg bug bug-memory chat clear commands compact compress copy corgi dir
@@ -42,7 +42,7 @@ export const gemini: Host = {
   },
   setting: (name, server) => {
     // Before `--`, it would take the server's flags for its own.
-    const address = "url" in server ? [server.url] : [server.command, "--", ...server.args];
+    const address = "url" in server ? urlArguments(server) : [server.command, "--", ...server.args];
     return { run: ["gemini", "mcp", "add", "--transport", withTransport(server).type, name, ...address] };
   },
 };

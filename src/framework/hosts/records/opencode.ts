@@ -32,6 +32,7 @@ export const opencode: Host = {
   setting: (name, server) => {
     const entry =
       "url" in server ? { type: "remote", ...server } : { type: "local", command: [server.command, ...server.args] };
-    return { where: "opencode.json", json: { mcp: { [name]: entry } } };
+    const where = "url" in server ? "~/.config/opencode/opencode.json" : "opencode.json";
+    return { where, json: { mcp: { [name]: entry } } };
   },
 };

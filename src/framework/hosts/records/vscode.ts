@@ -17,5 +17,8 @@ export const vscode: Host = {
     },
     signs: { program: "code", paths: [".vscode", ".vscode-insiders", ".vscode-server"] },
   },
-  setting: (name, server) => ({ where: ".vscode/mcp.json", json: { servers: { [name]: withTransport(server) } } }),
+  setting: (name, server) => ({
+    where: "url" in server ? "The file that the command MCP: Open User Configuration opens" : ".vscode/mcp.json",
+    json: { servers: { [name]: withTransport(server) } },
+  }),
 };
