@@ -11,10 +11,21 @@ export function run(): void {
   process.stdout.on("error", () => {});
   process.stderr.on("error", () => {});
 
+  useProxy();
+
   // With nothing left to wait for, Node would end an unfinished command silently, as a success.
   const stalled = (): Promise<never> => fail(new Error("The module awaits something that can never happen."));
   process.once("beforeExit", stalled);
   program.parseAsync().then(() => process.off("beforeExit", stalled), fail);
+}
+
+/** Node can do this from 24.14 on. No proxy could reach a server on this machine. */
+function useProxy(): void {
+  const { env } = process;
+  if (!(env.HTTPS_PROXY || env.https_proxy || env.HTTP_PROXY || env.http_proxy)) return;
+  const http = process.getBuiltinModule("node:http") as { setGlobalProxyFromEnv?(env: NodeJS.ProcessEnv): void };
+  const direct = [env.no_proxy ?? env.NO_PROXY, "localhost", "127.0.0.1", "[::1]"].filter(Boolean);
+  http.setGlobalProxyFromEnv?.({ ...env, no_proxy: direct.join(",") });
 }
 
 function fail(error: unknown): Promise<never> {
