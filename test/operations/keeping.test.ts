@@ -45,6 +45,22 @@ describe("in a folder", () => {
     await eventually(() => expect(filesIn(data).join()).not.toContain("2030-01-01"));
   });
 
+  test("a clock that is far ahead deletes nothing, until a week of figures bears it out", async () => {
+    const data = emptyFolder();
+    const runOn = async (...days) => {
+      for (const day of days) {
+        travelTo(`${day}T12:00Z`);
+        await run({ data }, ["ada"]);
+      }
+    };
+    await runOn("2030-01-01", "2031-02-05", "2031-02-06", "2030-01-02");
+    const { row, server } = await tracked({ data });
+    expect((await row("review")).byDay).toEqual({ "2030-01-01": 1, "2030-01-02": 1 });
+    await server.close();
+    await runOn(...[1, 2, 3, 4, 5, 6].map((day) => `2031-03-0${day}`));
+    await eventually(() => expect(filesIn(data).join()).not.toContain("2030-01"));
+  });
+
   test("a prompt keeps its figures when it moves or is renamed with an alias, and a removed one is marked", async () => {
     const data = emptyFolder();
     const files = { "lib/a/moved.md": "A", "lib/old.md": "B", "lib/gone.md": "C" };

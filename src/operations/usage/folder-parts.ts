@@ -4,14 +4,16 @@ import { accessSync, constants, mkdirSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, unlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../framework/support/errors.js";
-import { lifeLeftMs } from "./days.js";
+import { DAY_MS, dayOf, lifeLeftMs } from "./days.js";
 import type { PartStore } from "./part.js";
+import { RETENTION_DAYS } from "./types.js";
 
 const PART = ".json";
 /** An empty file beside a part whose writer has closed. */
 const FREE = ".free";
 /** The parts name restricted prompts. */
 const FOLDER_MODE = 0o770;
+const DAYS_TO_TRUST_CLOCK = 7;
 
 export class FolderParts implements PartStore {
   readonly name = "the data folder";
@@ -56,11 +58,16 @@ export class FolderParts implements PartStore {
     return undefined;
   }
 
+  /** A long gap in the figures may be a clock that is wrong, so what lies before one waits for a week of new figures. */
   async deleteExpired(): Promise<void> {
-    for (const day of (await unlessMissing(readdir(this.#folder))) ?? []) {
-      const isExpired = /^\d{4}-\d\d-\d\d$/.test(day) && lifeLeftMs(day) <= 0;
-      if (isExpired) await rm(join(this.#folder, day), { recursive: true, force: true });
-    }
+    const names = (await unlessMissing(readdir(this.#folder))) ?? [];
+    const days = names.filter((name) => /^\d{4}-\d\d-\d\d$/.test(name)).sort();
+    const expired = days.filter((day) => lifeLeftMs(day) <= 0);
+    const today = dayOf(Date.now());
+    const recent = days.slice(expired.length).filter((day) => day <= today);
+    const gapMs = Date.parse(recent[0] ?? today) - Date.parse(expired.at(-1) ?? today);
+    if (gapMs > RETENTION_DAYS * DAY_MS && recent.length < DAYS_TO_TRUST_CLOCK) return;
+    for (const day of expired) await rm(join(this.#folder, day), { recursive: true, force: true });
   }
 
   async #idsOf(day: string, extension: string): Promise<string[]> {
