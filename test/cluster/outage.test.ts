@@ -187,6 +187,11 @@ describe.skipIf(lacks("redis-server"))("trouble with Redis", () => {
     await eventually(async () => expect((await setLevel(a)).status).toBe(200));
   });
 
+  test("one that evicts data is found at the start", async () => {
+    const [a] = await replicas(await ownRedis("--maxmemory-policy", "volatile-lru"), 1);
+    await eventually(() => expect(a.logged).toMatchObject([{ level: "warn", policy: "volatile-lru" }]));
+  });
+
   test("a password is used, and never shown", async () => {
     const { port } = await ownRedis("--requirepass", "s3cret/word");
     const [a] = await replicas({ url: `redis://:s3cret%2Fword@127.0.0.1:${port}` }, 1);

@@ -1,6 +1,6 @@
 import type { Logger } from "../support/logger.js";
 
-/** What replicas keep in common. Every key expires. */
+/** What replicas keep in common. Every key expires, unless its `ttlMs` is infinite. */
 export interface Store {
   get(key: string): Promise<string | undefined>;
   set(key: string, value: string, ttlMs: number): Promise<void>;

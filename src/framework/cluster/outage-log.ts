@@ -9,6 +9,7 @@ export class OutageLog {
   readonly #address: RedisAddress;
   readonly #lastTold = new Map<string, number>();
   #owesGoodNews = false;
+  #evictionPolicy: string | undefined;
 
   constructor(logger: Logger, address: RedisAddress) {
     this.#logger = logger;
@@ -22,6 +23,13 @@ export class OutageLog {
 
   refused(error: unknown): void {
     this.#tell("Redis refused a command", error);
+  }
+
+  evicts(policy: string): void {
+    if (policy === this.#evictionPolicy) return;
+    this.#evictionPolicy = policy;
+    const risk = "When Redis is full it will evict data: figures can be lost, and an effect can run twice";
+    this.#logger.warn({ redis: this.#address.place, policy }, `${risk}. Set its maxmemory-policy to noeviction`);
   }
 
   recovered(): void {

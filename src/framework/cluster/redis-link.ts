@@ -88,10 +88,18 @@ export class RedisLink {
 
     this.#isReady = true;
     this.#watch(clients);
+    void this.#warnOfEviction(commands);
     if (this.#failures === 0) return;
     this.#failures = 0;
     this.#log.recovered();
     this.#events.onRecovered();
+  }
+
+  /** Managed services allow INFO, though not CONFIG. */
+  async #warnOfEviction(client: RedisClientType): Promise<void> {
+    const info = await client.info("memory").catch(() => "");
+    const policy = /^maxmemory_policy:(\S+)/m.exec(info)?.[1] ?? "noeviction";
+    if (policy !== "noeviction") this.#log.evicts(policy);
   }
 
   #createClient(): RedisClientType {

@@ -53,7 +53,8 @@ class RedisCluster implements Cluster {
   }
 
   async set(key: string, value: string, ttlMs: number): Promise<void> {
-    await this.#link.run((client) => client.set(key, value, { expiration: expiring(ttlMs) }));
+    const options = Number.isFinite(ttlMs) ? { expiration: expiring(ttlMs) } : undefined;
+    await this.#link.run((client) => client.set(key, value, options));
   }
 
   async claim(key: string, ttlMs: number): Promise<boolean> {
@@ -70,7 +71,10 @@ class RedisCluster implements Cluster {
   }
 
   async addMember(key: string, member: string, ttlMs: number): Promise<void> {
-    await this.#link.run((client) => client.multi().sAdd(key, member).pExpire(key, wholeMs(ttlMs)).exec());
+    await this.#link.run((client) => {
+      const added = client.multi().sAdd(key, member);
+      return (Number.isFinite(ttlMs) ? added.pExpire(key, wholeMs(ttlMs)) : added).exec();
+    });
   }
 
   async removeMember(key: string, member: string): Promise<void> {
