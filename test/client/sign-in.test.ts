@@ -94,3 +94,70 @@ test("a refused CUECARD_TOKEN is an error that starts no sign-in, and does not s
   expect(stderr).not.toContain("hunter2");
   expect(provider.requests).not.toContain("/reg");
 });
+
+const REGISTERED = {
+  registration: false,
+  clients: [
+    {
+      client_id: "cli",
+      application_type: "native",
+      token_endpoint_auth_method: "none",
+      grant_types: ["authorization_code", "refresh_token"],
+      redirect_uris: ["http://127.0.0.1/callback"],
+    },
+  ],
+};
+
+/** Gives what the issuer was asked. */
+async function signInOnce(running) {
+  expect((await signInFor(running, "ada")).stdout).toBe("For ada");
+  return Object.fromEntries(new URL(await running.until(/^http\S+code_challenge\S+$/m)).searchParams);
+}
+
+function endSignIn(file, fields = {}) {
+  const stored = JSON.parse(readFileSync(file, "utf8"));
+  writeFileSync(file, JSON.stringify({ ...stored, grant: { ...stored.grant, accessToken: "old", ...fields } }));
+}
+
+test("as with Entra ID: PKCE that is not listed, no question for consent, and a refresh that names its scope", async () => {
+  const refreshedScopes = [];
+  const middleware = async (ctx, next) => {
+    await next();
+    if (ctx.oidc?.route === "discovery") delete ctx.body.code_challenge_methods_supported;
+    if (ctx.oidc?.params?.grant_type === "refresh_token") refreshedScopes.push(ctx.oidc.params.scope);
+  };
+  const { start, run, get } = await company({ ...REGISTERED, middleware, issueRefreshToken: () => true });
+  expect((await run(get)).stderr).toMatch(/PKCE.*CUECARD_CLIENT_ID/);
+  const asked = await signInOnce(start(get, { CUECARD_CLIENT_ID: "cli" }));
+  expect([asked.code_challenge_method, asked.prompt]).toEqual(["S256", undefined]);
+  expect((await run(get)).stdout).toBe("For ada");
+  expect(refreshedScopes).toEqual(["prompts"]);
+});
+
+test("an issuer that gives no refresh token without consent is asked for it the next time", async () => {
+  const { start, get, tokenFile, provider } = await company(REGISTERED);
+  await signInOnce(start(get, { CUECARD_CLIENT_ID: "cli" }));
+  endSignIn(tokenFile());
+  expect((await signInOnce(start(get))).prompt).toBe("consent");
+  expect(provider.refreshTokens).toHaveLength(1);
+});
+
+test.each([400, 422])("a refresh that is refused with a bare %i leads to a new sign-in", async (status) => {
+  const middleware = async (ctx, next) => {
+    await next();
+    if (ctx.oidc?.params?.grant_type === "refresh_token") Object.assign(ctx, { status, body: { message: "No" } });
+  };
+  const { start, get, tokenFile } = await company({ middleware });
+  await signInOnce(start(get));
+  endSignIn(tokenFile());
+  await signInOnce(start(get));
+});
+
+test("a client is registered once, and again only if the issuer has forgotten it", async () => {
+  const { start, get, tokenFile } = await company();
+  const first = await signInOnce(start(get));
+  endSignIn(tokenFile(), { refreshToken: "old" });
+  expect((await signInOnce(start(get))).client_id).toBe(first.client_id);
+  endSignIn(tokenFile(), { client: { client_id: "forgotten", redirect_uris: [first.redirect_uri] } });
+  expect([first.client_id, "forgotten"]).not.toContain((await signInOnce(start(get))).client_id);
+});

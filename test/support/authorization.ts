@@ -17,7 +17,7 @@ let signingKey;
 /** `roles` is by user, and is read whenever a token is made. `requests` has the path of each request. */
 export async function startAuthorizationServer(
   roles,
-  { registration = true, cleanUp = onTestFinished, ...settings } = {},
+  { registration = true, cleanUp = onTestFinished, middleware = (_, next) => next(), ...settings } = {},
 ) {
   const { http, origin } = await listenOnLoopback(undefined, cleanUp);
   signingKey ??= await exportJWK((await generateKeyPair("RS256", { extractable: true })).privateKey);
@@ -40,10 +40,16 @@ export async function startAuthorizationServer(
     await next();
     if (typeof ctx.body === "string") ctx.body = ctx.body.replace(/@import url\(.*?\);/g, "");
   });
+  provider.use(middleware);
   const requests = [];
   http.on("request", (request) => requests.push(request.url.split("?")[0]));
-  http.on("request", provider.callback());
-  return { issuer: origin, http, requests };
+  const started = { issuer: origin, http, requests, refreshTokens: [], isDown: false };
+  provider.on("refresh_token.saved", ({ jti }) => started.refreshTokens.push(jti));
+  const answer = provider.callback();
+  http.on("request", (request, response) =>
+    started.isDown ? response.writeHead(503).end() : answer(request, response),
+  );
+  return started;
 }
 
 /** Follows redirects, signs in and consents. Gives the URL at `path` to which the browser is sent back. */

@@ -21,7 +21,7 @@ export async function findAuthority(server: string, challenge: Challenge): Promi
     const issuer = await discoverIssuer(checked(issuers[0], server), "authorization_endpoint");
     for (const endpoint of [issuer.authorization_endpoint, issuer.token_endpoint]) checked(endpoint, server);
     if (issuer.registration_endpoint !== undefined) checked(issuer.registration_endpoint, server);
-    const methods = issuer.code_challenge_methods_supported;
+    const { code_challenge_methods_supported: methods = ["S256"] } = issuer;
     if (!isStringList(methods) || !methods.includes("S256")) throw new Error(`${issuer.issuer} does not offer PKCE`);
 
     const scopes = challenge.scope?.match(/\S+/g) ?? (isStringList(scopes_supported) ? scopes_supported : []);

@@ -21,7 +21,7 @@ export async function requestCode(
   { issuer, resource }: Authority,
   client: oauth.Client,
   redirectUri: string,
-  parameters: Record<string, string | false>,
+  parameters: Record<string, string | false | undefined>,
 ): Promise<{ page: string; request: CodeRequest }> {
   const [state, verifier] = [oauth.generateRandomState(), oauth.generateRandomCodeVerifier()];
   const page = new URL(issuer.authorization_endpoint ?? "");
@@ -46,7 +46,8 @@ export async function redeemCode(
   received: URLSearchParams,
 ): Promise<oauth.TokenEndpointResponse> {
   const answer = oauth.validateAuthResponse(issuer, client, received, state);
-  const [proof, options] = [proofOf(issuer, client), { ...HTTP, additionalParameters: { resource } }];
+  const proof = proofOf(issuer, client);
+  const options = withParameters({ resource });
   const response = await oauth.authorizationCodeGrantRequest(
     issuer,
     client,
@@ -57,6 +58,48 @@ export async function redeemCode(
     options,
   );
   return oauth.processAuthorizationCodeResponse(issuer, client, response);
+}
+
+/**
+ * Gives nothing if the issuer refuses, and throws if it cannot say. `scope` is what was granted with the refresh token:
+ * Entra ID needs to be told again.
+ */
+export async function refreshTokens(
+  { issuer, resource }: Authority,
+  client: oauth.Client,
+  refreshToken: string,
+  scope: string | undefined,
+): Promise<oauth.TokenEndpointResponse | undefined> {
+  const options = withParameters({ resource, scope });
+  const response = await oauth.refreshTokenGrantRequest(issuer, client, proofOf(issuer, client), refreshToken, options);
+  if (!isRefusal(response)) return oauth.processRefreshTokenResponse(issuer, client, response);
+  await response.body?.cancel();
+  return undefined;
+}
+
+/** By the status alone, since not every issuer's body has an `error`. */
+export function isRefusal({ status }: Response): boolean {
+  return status >= 400 && status < 500 && status !== 408 && status !== 429;
+}
+
+/**
+ * Whether the issuer still has a client that registered itself. If not, it would show an error page and never send the
+ * user back. It checks the client before the grant (RFC 6749, 4.1.3), so the error for a made-up code tells.
+ */
+export async function isRegistered(issuer: oauth.AuthorizationServer, client: oauth.Client): Promise<boolean> {
+  const [redirectUri = ""] = (client.redirect_uris ?? []) as string[];
+  const parameters = { code: "none", redirect_uri: redirectUri, code_verifier: oauth.generateRandomCodeVerifier() };
+  const proof = proofOf(issuer, client);
+  const grantType = "authorization_code";
+  const response = await oauth.genericTokenEndpointRequest(issuer, client, proof, grantType, parameters, HTTP);
+  const answer = (await response.json().catch(() => undefined)) as LooseObject | undefined;
+  return answer?.error === "invalid_grant";
+}
+
+/** A parameter that is empty is left out. */
+function withParameters(parameters: Record<string, string | undefined>): oauth.TokenEndpointRequestOptions {
+  const given = Object.entries(parameters).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  return { ...HTTP, additionalParameters: given };
 }
 
 /** Registers a client (RFC 7591). `idSetting` is where to name one that an administrator has registered instead. */
@@ -83,7 +126,7 @@ export async function register(
   throw new Error(`it refused to register this program: ${answer?.error_description ?? `HTTP ${response.status}`}`);
 }
 
-export function proofOf(issuer: oauth.AuthorizationServer, client: oauth.Client): oauth.ClientAuth {
+function proofOf(issuer: oauth.AuthorizationServer, client: oauth.Client): oauth.ClientAuth {
   const { client_secret: secret, token_endpoint_auth_method: method } = client;
   if (typeof secret !== "string" || !secret || method === "none") return oauth.None();
   const methods = method ? [method] : (issuer.token_endpoint_auth_methods_supported ?? ["client_secret_basic"]);

@@ -8,8 +8,8 @@ export class SignInError extends Error {}
 
 /** Who gives a server's tokens. */
 export interface Authority {
-  /** The server's own identifier (RFC 8707), which tokens are asked for. */
-  resource: string;
+  /** The server's own identifier (RFC 8707), which tokens are asked for. Absent if the issuer makes none for it. */
+  resource?: string;
   issuer: AuthorizationServer;
 }
 
@@ -18,6 +18,10 @@ export interface Grant extends Authority {
   client: Client;
   /** What was asked for. */
   scopes: string[];
+  /** What the issuer gave, as it wrote it. */
+  grantedScope?: string;
+  /** The issuer gave this client no refresh token without asking the user, so the next sign-in has it ask. */
+  needsConsent?: boolean;
   accessToken: string;
   refreshToken?: string;
 }

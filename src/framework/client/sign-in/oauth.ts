@@ -1,34 +1,40 @@
 // OAuth 2.1 for a native program: the authorization code with PKCE, and refresh.
 
-import * as oauth from "oauth4webapi";
-import { explained, HTTP, proofOf, redeemCode, register, requestCode } from "./code-flow.js";
+import type * as oauth from "oauth4webapi";
+import { explained, isRegistered, redeemCode, refreshTokens, register, requestCode } from "./code-flow.js";
 import { type Authority, type Grant, type ShowPage, SignInError } from "./grant.js";
 import { openRedirect } from "./redirect.js";
 
-/** `earlier` is the client that this issuer gave tokens to before, if any. */
+/** `earlier` is what this issuer gave before, if anything. */
 export async function signIn(
   authority: Authority,
   scopes: string[],
-  earlier: oauth.Client | undefined,
+  earlier: Grant | undefined,
   showPage: ShowPage,
 ): Promise<Grant> {
   const { issuer } = authority;
-  const redirect = await openRedirect();
+  const redirect = await openRedirect(earlier && registeredUri(earlier.client));
   try {
-    // One that registered itself does so anew: the port has changed, and the issuer may have forgotten it.
-    const known = givenClient() ?? (earlier?.redirect_uris ? undefined : earlier);
-    const client = known ?? (await register(issuer, describeProgram(redirect.uri), "CUECARD_CLIENT_ID"));
-    // OpenID providers give a refresh token only for this scope, and only after asking the user.
+    const client = await chooseClient(issuer, earlier?.client, redirect.uri);
     const offline = issuer.scopes_supported?.includes("offline_access") ? ["offline_access"] : [];
-    const { page, request } = await requestCode(authority, client, redirect.uri, {
-      scope: [...new Set([...scopes, ...offline])].join(" "),
-      prompt: offline.length > 0 && "consent",
-    });
+    const scope = [...new Set([...scopes, ...offline])].join(" ");
+    // A refresh token needs the user's consent, unless an administrator has given theirs. Entra ID then fails if asked.
+    const needsConsent = offline.length > 0 && Boolean(registeredUri(client) || earlier?.needsConsent);
+    const prompt = needsConsent && "consent";
+    const { page, request } = await requestCode(authority, client, redirect.uri, { scope, prompt });
     showPage(page);
 
     return await redirect.receive(request.state, async (received) => {
       const tokens = await redeemCode(authority, request, received);
-      return { ...authority, client, scopes, accessToken: tokens.access_token, refreshToken: tokens.refresh_token };
+      return {
+        ...authority,
+        client,
+        scopes,
+        grantedScope: tokens.scope ?? scope,
+        needsConsent: needsConsent || !tokens.refresh_token,
+        accessToken: tokens.access_token,
+        refreshToken: tokens.refresh_token,
+      };
     });
   } catch (error) {
     throw new SignInError(`Cannot sign in at ${issuer.issuer}: ${explained(error)}.`);
@@ -39,24 +45,37 @@ export async function signIn(
 
 /** The grant with new tokens or, if the issuer has ended it, without its refresh token. */
 export async function refresh(grant: Grant): Promise<Grant> {
-  const { issuer, client, resource, refreshToken } = grant;
+  const { issuer, client, refreshToken, grantedScope } = grant;
   if (!refreshToken) return grant;
   try {
-    const options = { ...HTTP, additionalParameters: { resource } };
-    const response = await oauth.refreshTokenGrantRequest(
-      issuer,
-      client,
-      proofOf(issuer, client),
-      refreshToken,
-      options,
-    );
-    const tokens = await oauth.processRefreshTokenResponse(issuer, client, response);
+    const tokens = await refreshTokens(grant, client, refreshToken, grantedScope);
+    if (!tokens) return { ...grant, refreshToken: undefined };
     return { ...grant, accessToken: tokens.access_token, refreshToken: tokens.refresh_token ?? refreshToken };
   } catch (error) {
-    const isRefusal = error instanceof oauth.ResponseBodyError || error instanceof oauth.WWWAuthenticateChallengeError;
-    if (isRefusal && error.status <= 401) return { ...grant, refreshToken: undefined };
     throw new Error(`Cannot refresh the token at ${issuer.issuer}: ${explained(error)}.`);
   }
+}
+
+/** An issuer takes only so many clients, so a new one is the last resort. */
+async function chooseClient(
+  issuer: oauth.AuthorizationServer,
+  earlier: oauth.Client | undefined,
+  redirectUri: string,
+): Promise<oauth.Client> {
+  const given = givenClient();
+  if (given) return given;
+  if (earlier && !registeredUri(earlier)) return earlier;
+  // Entra ID and Cognito have PKCE and do not say so. Whoever registers a client by hand vouches for that.
+  if (!issuer.code_challenge_methods_supported) {
+    throw new Error("it does not say that it offers PKCE. Put the id of a client that it knows in CUECARD_CLIENT_ID");
+  }
+  if (earlier && registeredUri(earlier) === redirectUri && (await isRegistered(issuer, earlier))) return earlier;
+  return register(issuer, describeProgram(redirectUri), "CUECARD_CLIENT_ID");
+}
+
+/** Only a client that registered itself has one. */
+function registeredUri(client: oauth.Client): string | undefined {
+  return (client.redirect_uris as string[] | undefined)?.[0];
 }
 
 /** A client that an administrator has registered, or the URL of a Client ID Metadata Document. */

@@ -14,9 +14,13 @@ interface Redirect {
   close(): void;
 }
 
-export async function openRedirect(): Promise<Redirect> {
-  const http = createServer().listen(Number(process.env.CUECARD_REDIRECT_PORT ?? 0), "127.0.0.1");
-  await once(http, "listening");
+/** It is at `earlierUri` again if that port is free, unless CUECARD_REDIRECT_PORT names one. */
+export async function openRedirect(earlierUri: string | undefined): Promise<Redirect> {
+  const http = createServer();
+  const listen = (port: string): Promise<unknown> => once(http.listen(Number(port), "127.0.0.1"), "listening");
+  const fixedPort = process.env.CUECARD_REDIRECT_PORT;
+  if (fixedPort || !earlierUri) await listen(fixedPort || "0");
+  else await listen(new URL(earlierUri).port).catch(() => listen("0"));
   let timer: NodeJS.Timeout | undefined;
   return {
     uri: `http://127.0.0.1:${(http.address() as AddressInfo).port}/callback`,

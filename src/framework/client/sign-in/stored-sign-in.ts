@@ -53,7 +53,7 @@ export class StoredSignIn implements Credentials {
       if (grant && grant.accessToken !== earlier.accessToken) return grant;
     }
     const allScopes = [...new Set([...(earlier?.scopes ?? []), ...scopes])];
-    const grant = await signIn(authority, allScopes, earlier?.client, this.#showPage);
+    const grant = await signIn(authority, allScopes, earlier, this.#showPage);
     mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
     return withLock(this.#path, async () => this.#write(grant));
   }
