@@ -3,7 +3,7 @@ import type { Rule } from "../access/rule.js";
 import { encodeNotification, type Result } from "../protocol/encode.js";
 import { MCPError } from "../protocol/errors.js";
 import { EMPTY, isObject, isRequestId, logLevelParam } from "../protocol/guards.js";
-import { type JsonObject, LOG_LEVELS, type LogLevel, type RequestId } from "../protocol/types.js";
+import { type InputRequest, type JsonObject, LOG_LEVELS, type LogLevel, type RequestId } from "../protocol/types.js";
 import type { Lifespan } from "../services/lifespan.js";
 import type { Entry } from "../sources/entry.js";
 import { andThen, isPromise, type MaybePromise } from "../support/maybe-promise.js";
@@ -28,12 +28,26 @@ export interface Forward {
   answerOf(outcome: Outcome): Outcome;
 }
 
+export type Respond = (call: Call, outcome: Outcome) => void;
+
+/** Takes the client's place for a call that goes on after its request has been answered. */
+export interface CallTask {
+  /** Gives the answers in the order of the questions. */
+  ask(questions: ReadonlyMap<string, InputRequest>): Promise<unknown[]>;
+  progress(progress: number, total?: number, message?: string): void;
+  end(outcome: Outcome): void;
+}
+
 /** One request, from arrival to answer. Whatever is not needed by every call is made on first use. */
 export class Call {
   readonly caller: Caller | undefined;
   /** The request's `_meta`. */
   readonly meta: JsonObject;
   forward: Forward | undefined;
+  /** Gets the outcome. The pipeline sets it. */
+  respond!: Respond;
+  /** Set once the call runs as a task, and so no longer depends on its request or connection. */
+  task: CallTask | undefined;
   /** The item that the request names, once it has been resolved. */
   entry: Entry | undefined;
   /** The rules that the caller has had to pass so far. Nobody who fails one may have the answer. */
@@ -89,7 +103,7 @@ export class Call {
       this.#abort = new AbortController();
       if (this.stopReason) this.#abort.abort();
       // A handshake client may drop its connection without meaning to cancel.
-      else if (this.client.isModern) this.transport.onDisconnect?.(() => this.cancel());
+      else if (this.client.isModern) this.transport.onDisconnect?.(() => this.task ?? this.cancel());
     }
     return this.#abort.signal;
   }
@@ -98,6 +112,14 @@ export class Call {
     this.forward = forward;
     this.method = forward.method;
     this.params = forward.paramsOf(this.params);
+  }
+
+  /** Answers the request now. The call goes on, and its questions, progress and outcome go to the task. */
+  continueAs(task: CallTask, answer: Result): void {
+    const { respond } = this;
+    this.task = task;
+    this.respond = (_call, outcome) => task.end(outcome);
+    respond(this, answer);
   }
 
   /** The parameters as the client sent them, whatever has been done to them since. */
@@ -131,8 +153,10 @@ export class Call {
 
   progress(progress: number, total?: number, message?: string): void {
     const { progressToken } = this.meta;
-    if (!isRequestId(progressToken) || !(progress > this.#progress)) return;
+    if (!(progress > this.#progress)) return;
     this.#progress = progress;
+    this.task?.progress(progress, total, message);
+    if (!isRequestId(progressToken)) return;
     this.#send(encodeNotification("notifications/progress", { progressToken, progress, total, message }));
   }
 
@@ -156,7 +180,7 @@ export class Call {
   }
 
   #send(message: string): void {
-    if (!this.#hasEnded && !this.isAnswered) this.transport.stream()?.write(message);
+    if (!this.#hasEnded && !this.isAnswered && !this.task) this.transport.stream()?.write(message);
   }
 }
 

@@ -1,8 +1,8 @@
 import type { ClientCapabilityChecker } from "../definitions/context.js";
-import { MCPError } from "../protocol/errors.js";
+import { ErrorCode, MCPError } from "../protocol/errors.js";
 import { isObject, logLevelParam, objectParam } from "../protocol/guards.js";
 import type { ClientCapabilities, Implementation, JsonObject, LogLevel } from "../protocol/types.js";
-import { MetaKey, MODERN_VERSION } from "../protocol/versions.js";
+import { MetaKey, MODERN_VERSION, TASKS_EXTENSION } from "../protocol/versions.js";
 import type { MaybePromise } from "../support/maybe-promise.js";
 
 /** What the client says of itself, in either era. */
@@ -40,6 +40,18 @@ export class ModernClient implements Client {
 
 export function missingMeta(key: string): MCPError {
   return new MCPError(`The request's _meta must have '${key}'.`);
+}
+
+/** The extension is for the modern revision. The tasks of 2025-11-25 are another design, and are not offered. */
+export function takesTasks({ isModern, capabilities }: Client): boolean {
+  return isModern && isObject(capabilities.extensions?.[TASKS_EXTENSION]);
+}
+
+export function requireTasks(client: Client): void {
+  if (takesTasks(client)) return;
+  const message = `This request needs a client that can follow tasks (the extension '${TASKS_EXTENSION}').`;
+  const requiredCapabilities = { extensions: { [TASKS_EXTENSION]: {} } };
+  throw new MCPError(ErrorCode.MissingClientCapability, message, { requiredCapabilities });
 }
 
 /** The client as a program sees it. */

@@ -5,6 +5,7 @@ import { ErrorCode, MCPError } from "../protocol/errors.js";
 import { isStringList, objectParam } from "../protocol/guards.js";
 import type { JsonObject } from "../protocol/types.js";
 import type { Call } from "./call.js";
+import { requireTasks } from "./client.js";
 import { type Method, namesNothing } from "./method.js";
 import { LIST_KINDS, Subscription, type Subscriptions } from "./subscriptions.js";
 
@@ -17,8 +18,10 @@ const LONGEST_URI = 2048;
 export const listenMethod: Method = {
   era: "modern",
   resolve: namesNothing,
-  run(_target, { notifications }) {
+  run(_target, { notifications }, _ctx, { client }) {
     const asked = objectParam(notifications, "notifications");
+    // Tasks are polled, so `taskIds` is never agreed to.
+    if (asked.taskIds !== undefined) requireTasks(client);
     const flags = LIST_KINDS.map((kind) => `${kind}ListChanged`).filter((flag) => asked[flag] === true);
     const agreed: JsonObject = Object.fromEntries(flags.map((flag) => [flag, true]));
     if (asked.resourceSubscriptions !== undefined) {

@@ -11,7 +11,7 @@ import { later } from "../support/timers.js";
 import type { Asking } from "./asking/asking.js";
 import { asksForInput } from "./asking/resumption.js";
 import type { Round } from "./asking/round.js";
-import { type Call, type Outcome, STOP_GRACE_MS } from "./call.js";
+import { type Call, type Outcome, type Respond, STOP_GRACE_MS } from "./call.js";
 import { CallContext } from "./call-context.js";
 import type { CallsUnderWay } from "./limits/calls-under-way.js";
 import { mask } from "./mask.js";
@@ -37,8 +37,6 @@ interface PipelineParts extends Judge {
   readonly logger: Logger;
 }
 
-type Respond = (call: Call, outcome: Outcome) => void;
-
 export class Pipeline {
   readonly #parts: PipelineParts;
 
@@ -48,24 +46,25 @@ export class Pipeline {
 
   /** Calls `respond` exactly once, and never throws. A synchronous handler is answered before this returns. */
   handle(call: Call, respond: Respond): void {
+    call.respond = respond;
     const { calls, observers } = this.#parts;
     let run: () => void;
     try {
       calls.admit(call);
       const route = this.#route(call);
       const target = route.method.resolve(call.params, call, invokerOf(call));
-      run = () => this.#run(call, route, target, respond);
+      run = () => this.#run(call, route, target);
     } catch (error) {
-      run = () => this.#fail(call, error, respond);
+      run = () => this.#fail(call, error);
     }
-    if (observers.length > 0) this.#observe(call, run, respond);
+    if (observers.length > 0) this.#observe(call, run);
     else run();
     if (call.isAnswered) return;
 
     calls.track(call);
     // V8 takes a function that is written straight into a property for long-lived. It would keep the whole call alive.
     const onStop = (reason: MCPError): void => {
-      this.#answer(call, reason, respond);
+      this.#answer(call, reason);
       if (call.lifespan) later(STOP_GRACE_MS, () => call.end());
     };
     call.onStop = onStop;
@@ -84,17 +83,17 @@ export class Pipeline {
     return this.#route(call);
   }
 
-  #run(call: Call, route: Route, target: unknown, respond: Respond): void {
+  #run(call: Call, route: Route, target: unknown): void {
     const { method } = route;
     const finish = (result: Result): void => {
       let finished = result;
       try {
         if (method.finish && !asksForInput(result)) finished = method.finish(result, target, call);
       } catch (error) {
-        this.#fail(call, error, respond);
+        this.#fail(call, error);
         return;
       }
-      this.#end(call, finished, respond);
+      this.#end(call, finished);
     };
 
     let result: MaybePromise<Result>;
@@ -105,10 +104,10 @@ export class Pipeline {
           )
         : this.#runRound(call, route, target, call.params, undefined);
     } catch (error) {
-      this.#fail(call, error, respond);
+      this.#fail(call, error);
       return;
     }
-    if (isPromise(result)) result.then(finish, (error) => this.#fail(call, error, respond));
+    if (isPromise(result)) result.then(finish, (error) => this.#fail(call, error));
     else finish(result);
   }
 
@@ -127,10 +126,10 @@ export class Pipeline {
     return this.#runRound(call, route, route.method.resolve(params, call, invokerOf(call)), params, round);
   }
 
-  #observe(call: Call, run: () => void, respond: Respond): void {
+  #observe(call: Call, run: () => void): void {
     call.begunAt = performance.now();
     const around = this.#parts.observers.find((observer) => observer.around)?.around;
-    const fail = (error: unknown): void => this.#fail(call, error, respond);
+    const fail = (error: unknown): void => this.#fail(call, error);
     try {
       (around ? around(call, run) : run())?.catch(fail);
     } catch (error) {
@@ -138,15 +137,15 @@ export class Pipeline {
     }
   }
 
-  #fail(call: Call, error: unknown, respond: Respond): void {
-    this.#end(call, mask(error, call, this.#parts.logger), respond);
+  #fail(call: Call, error: unknown): void {
+    this.#end(call, mask(error, call, this.#parts.logger));
   }
 
-  #end(call: Call, outcome: Outcome, respond: Respond): void {
-    void andThen(call.end(), () => this.#answer(call, outcome, respond));
+  #end(call: Call, outcome: Outcome): void {
+    void andThen(call.end(), () => this.#answer(call, outcome));
   }
 
-  #answer(call: Call, outcome: Outcome, respond: Respond): void {
+  #answer(call: Call, outcome: Outcome): void {
     if (call.isAnswered) return;
     call.isAnswered = true;
     const { calls, observers, logger } = this.#parts;
@@ -158,6 +157,6 @@ export class Pipeline {
         logger.error({ err }, "A call could not be recorded");
       }
     }
-    respond(call, call.forward && !asksForInput(outcome) ? call.forward.answerOf(outcome) : outcome);
+    call.respond(call, call.forward && !asksForInput(outcome) ? call.forward.answerOf(outcome) : outcome);
   }
 }

@@ -20,6 +20,8 @@ export interface Limits {
   storedBytes: number;
   /** How long a call may take, besides waiting for answers. Default: 15 minutes. */
   callMs: number;
+  /** How long a task may take, with its waits for answers. Default: 1 hour. */
+  taskMs: number;
   /** Calls for each caller in a window of time. Default: no limit. */
   rate?: Rate;
   /** How long a question waits for its answer. Default: 10 minutes. */
@@ -36,6 +38,7 @@ export const DEFAULT_LIMITS: Limits = {
   heldBytes: 128 * 2 ** 20,
   storedBytes: 3 * 2 ** 20,
   callMs: 15 * 60_000,
+  taskMs: 60 * 60_000,
   askMs: 10 * 60_000,
   shutdownMs: 10_000,
 };

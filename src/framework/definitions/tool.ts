@@ -5,10 +5,12 @@ import type { LooseObject, ToolAnnotations, ToolListing } from "../protocol/type
 import { type Checker, schemaChecker } from "../schema/checker.js";
 import { Input, publishable } from "../schema/input.js";
 import type { MaybePromise } from "../support/maybe-promise.js";
+import { type AppDefinition, buildApp, withAppUri } from "./app.js";
 import type { Context } from "./context.js";
 import type { InputList, Inputs, Schema } from "./infer.js";
 import { buildItem, type Definition, type Item } from "./item.js";
 import { type MirroredParam, mirroredParams } from "./mirrored-params.js";
+import type { ResourceItem } from "./resource.js";
 
 export interface ToolDefinition<
   S extends Schema = Schema,
@@ -19,6 +21,10 @@ export interface ToolDefinition<
   /** Describes the structured content, which is checked against it. */
   outputSchema?: Output;
   annotations?: ToolAnnotations;
+  /** Runs it as a task, which the client polls. With `true`, a client without tasks waits for the result as usual. */
+  task?: boolean | "required";
+  /** A page that hosts with MCP Apps show for its result. Whoever may call the tool may read the page. */
+  app?: AppDefinition;
 }
 
 /** With an `outputSchema`, its data, bare or in `object()`. Without one, any content, any data, or nothing. */
@@ -36,14 +42,18 @@ export interface ToolItem extends Item<ToolListing> {
   readonly output: Checker | undefined;
   readonly mirrored: readonly MirroredParam[];
   readonly handler: ToolCallback<LooseObject, Schema, boolean>;
+  readonly task: ToolDefinition["task"];
+  readonly app: ResourceItem | undefined;
 }
 
-const TOOL_KEYS = ["schema", "args", "outputSchema", "annotations"];
+const TOOL_KEYS = ["schema", "args", "outputSchema", "annotations", "task", "app"];
 
 export function buildTool(definition: ToolDefinition, handler: ToolItem["handler"]): ToolItem {
-  const { name, description = "", annotations } = definition;
-  return buildItem("Tool", definition, TOOL_KEYS, () => {
+  const { name, description = "", annotations, task = false } = definition;
+  return buildItem("Tool", withAppUri(definition), TOOL_KEYS, () => {
     if (typeof handler !== "function") throw new TypeError("the handler must be a function");
+    if (typeof task !== "boolean" && task !== "required") throw new TypeError('task must be true, false or "required"');
+    const app = definition.app && buildApp(definition.app, definition);
     const input = new Input(definition);
     const output = definition.outputSchema && schemaChecker(definition.outputSchema, "output");
     const inputSchema = input.jsonSchema;
@@ -52,6 +62,6 @@ export function buildTool(definition: ToolDefinition, handler: ToolItem["handler
       throw new TypeError("the outputSchema must describe an object, since handshake clients take nothing else");
     }
     const listing = { description, inputSchema, outputSchema, annotations };
-    return { key: name, input, output, handler, mirrored: mirroredParams(inputSchema), listing };
+    return { key: name, input, output, handler, task, app, mirrored: mirroredParams(inputSchema), listing };
   });
 }

@@ -13,6 +13,9 @@ export const NAME_PARAMS: ReadonlyMap<string, string> = new Map([
   ["prompts/get", "name"],
   ["tools/call", "name"],
   ["resources/read", "uri"],
+  ["tasks/get", "taskId"],
+  ["tasks/update", "taskId"],
+  ["tasks/cancel", "taskId"],
 ]);
 
 /** Throws unless a header mirrors the body's value. A proxy that routes by the header must not be fooled. */

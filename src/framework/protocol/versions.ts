@@ -14,6 +14,8 @@ export const HANDSHAKE_VERSIONS: readonly string[] = [
 export const SUPPORTED_VERSIONS: readonly string[] = [MODERN_VERSION, ...HANDSHAKE_VERSIONS];
 
 export const SKILLS_EXTENSION = "io.modelcontextprotocol/skills";
+export const TASKS_EXTENSION = "io.modelcontextprotocol/tasks";
+export const APPS_EXTENSION = "io.modelcontextprotocol/ui";
 
 /** The reserved keys of `_meta`. */
 export const MetaKey = {

@@ -36,6 +36,7 @@ import type { Container } from "../services/container.js";
 import type { Changes, ListChange } from "../sources/changes.js";
 import { wholeEntry } from "../sources/entry.js";
 import type { Registry } from "../sources/registry.js";
+import { LazyTasks } from "../tasks/methods.js";
 import { toolMethods } from "../tools/methods.js";
 import { Inbox } from "../transport/inbox.js";
 
@@ -63,6 +64,7 @@ export interface Assembly {
   readonly store: Store;
   readonly bus: Bus;
   readonly seal: Seal;
+  readonly tasks: LazyTasks;
 }
 
 export function assemble(settings: Settings, { registry, methods, services, extensions }: Registrations): Assembly {
@@ -83,8 +85,9 @@ export function assemble(settings: Settings, { registry, methods, services, exte
   const streams = new SessionStreams(subscriptions, notifier, state, bus);
   const requests = new ServerRequests(bus, cluster, limits.askMs);
   const asking = new Asking(new Resumption({ store, seal, ...limits }, allows), (call, questions) =>
-    calls.awaitClient(call, Promise.all(questions.map((question) => requests.send(call, question)))),
+    calls.awaitClient(call, call.task?.ask(questions) ?? Promise.all([...questions.values()].map((question) => requests.send(call, question)))),
   );
+  const tasks = new LazyTasks({ cluster, bus, seal, memory, encoder, limits, logger, allows });
 
   const resolver = new Resolver(registry, logger);
   const fitFor = fitterOf(settings);
@@ -95,7 +98,7 @@ export function assemble(settings: Settings, { registry, methods, services, exte
     [LISTEN]: listenMethod,
     "completion/complete": completionMethod(resolver),
     ...promptMethods(resolver, lists, fitFor, logger),
-    ...toolMethods(resolver, lists, fitFor),
+    ...toolMethods(resolver, lists, fitFor, (call) => tasks.start(call)),
     ...resourceMethods(resolver, lists),
     ...handshakeMethods(describe, state, streams),
   });
@@ -109,7 +112,7 @@ export function assemble(settings: Settings, { registry, methods, services, exte
   const sessions = new Sessions(state);
   const shared = { calls, memory, subscriptions, bus };
   const inbox = new Inbox({ ...shared, pipeline, sessions, streams, requests, encoder, limits, logger });
-  return { ...shared, inbox, resolver, lists, fitFor, observers, notifier, store, seal };
+  return { ...shared, inbox, resolver, lists, fitFor, observers, notifier, store, seal, tasks };
 }
 
 /** What the URI names for those who see everything decides: a wider, open template must not tell of a restricted one. */

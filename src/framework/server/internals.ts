@@ -4,13 +4,14 @@ import type { ToolItem } from "../definitions/tool.js";
 import { syncMethods } from "../distribution/methods.js";
 import { BuiltPrompts } from "../prompts/builder/built-prompts.js";
 import { SYNC_EXTENSION, SYNC_LIST, SYNC_READ } from "../protocol/sync.js";
-import { SKILLS_EXTENSION } from "../protocol/versions.js";
+import { APPS_EXTENSION, SKILLS_EXTENSION, TASKS_EXTENSION } from "../protocol/versions.js";
 import { Container } from "../services/container.js";
 import { Lifespan } from "../services/lifespan.js";
 import { SKILL_METHOD_NAMES, SKILLS_SETTINGS, skillMethods } from "../skills/methods.js";
 import { type Clash, isSkill, type Library } from "../sources/library.js";
 import { Registry } from "../sources/registry.js";
 import type { Logger } from "../support/logger.js";
+import { TASK_METHOD_NAMES } from "../tasks/methods.js";
 import { SEARCH_TOOL_NAMES } from "../tools/prompts-as-tools.js";
 import type { Assembly } from "./assembly.js";
 import { Extensions } from "./extensions.js";
@@ -90,7 +91,22 @@ export class ServerInternals {
 
   addTool(tool: ToolItem): void {
     refuseSearchToolName(tool.key, this.settings);
+    if (tool.task) this.#offerTasks();
     this.registry.add("tool", tool);
+    if (!tool.app) return;
+    try {
+      this.registry.add("resource", tool.app);
+    } catch (error) {
+      this.registry.remove("tool", tool.key);
+      throw error;
+    }
+    this.extensions.declare(APPS_EXTENSION, {}, []);
+  }
+
+  removeTool(name: string): boolean {
+    const app = this.registry.everything().find("tool", name)?.item.app;
+    if (app) this.registry.remove("resource", app.key);
+    return this.registry.remove("tool", name);
   }
 
   /**
@@ -125,6 +141,15 @@ export class ServerInternals {
       await this.#serving?.release();
     })();
     return this.#closing;
+  }
+
+  #offerTasks(): void {
+    if (this.extensions.settings.has(TASKS_EXTENSION)) return;
+    this.extensions.declare(TASKS_EXTENSION, {}, TASK_METHOD_NAMES);
+    this.whenServing(({ tasks }) => {
+      this.methods.define(tasks.methods());
+      this.singletons.own("tasks", () => tasks.close());
+    });
   }
 }
 

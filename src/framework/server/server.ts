@@ -125,7 +125,7 @@ export class Server<HasOAuth extends boolean = boolean> {
   }
 
   removeTool(name: string): boolean {
-    return this.internals.registry.remove("tool", name);
+    return this.internals.removeTool(name);
   }
 
   /** Removes a resource or a template, by its URI, its URI template or its name. */

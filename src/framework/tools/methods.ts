@@ -1,5 +1,6 @@
 import { error } from "../content/helpers.js";
 import type { Call } from "../core/call.js";
+import { requireTasks, takesTasks } from "../core/client.js";
 import type { Fitter } from "../core/fit.js";
 import type { Lists } from "../core/list-method.js";
 import type { Method, Methods } from "../core/method.js";
@@ -16,7 +17,7 @@ import { portableTool } from "./portable-tool.js";
 import { SEARCH_TOOL } from "./prompts-as-tools.js";
 import { toToolResult } from "./result.js";
 
-export function toolMethods(resolver: Resolver, lists: Lists, fitFor: Fitter): Methods {
+export function toolMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, startTask: (call: Call) => Promise<void>): Methods {
   const derived = new DerivedTools(resolver, fitFor);
   const isRefitted = (tool: ToolItem, call: Call): boolean => !!fitFor(call.client).key && !!portableTool(tool);
 
@@ -60,11 +61,16 @@ export function toolMethods(resolver: Resolver, lists: Lists, fitFor: Fitter): M
       return search ?? resolver.require("tool", name, call).item;
     },
 
-    run: ({ key, input, handler, output }, params, ctx) =>
-      andThen(input.check(objectParam(params.arguments, "arguments")), (args) => {
-        if (!(args instanceof Faults)) return andThen(handler(args, ctx), (returned) => toToolResult(returned, output));
-        return { ...error(args.sentence(`Tool '${key}'`)), _meta: { [OwnMetaKey.issues]: args.issues } };
-      }),
+    run({ key, input, handler, output, task }, params, ctx, call) {
+      if (task === "required") requireTasks(call.client);
+      return andThen(input.check(objectParam(params.arguments, "arguments")), (args) => {
+        if (args instanceof Faults) {
+          return { ...error(args.sentence(`Tool '${key}'`)), _meta: { [OwnMetaKey.issues]: args.issues } };
+        }
+        const returned = task && takesTasks(call.client) ? startTask(call).then(() => handler(args, ctx)) : handler(args, ctx);
+        return andThen(returned, (value) => toToolResult(value, output));
+      });
+    },
 
     check: (result, call, isMadeForView) => (isMadeForView ? result : derived.checkSearchResult(result, call)),
   };

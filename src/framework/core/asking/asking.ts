@@ -11,8 +11,8 @@ import { Round } from "./round.js";
 /** Runs the method and its middleware from the top. */
 type RunRound = (round: Round, isFirst: boolean) => MaybePromise<Result>;
 
-/** Sends questions to a handshake client, and gives its answers in the same order. */
-type AskClient = (call: Call, questions: InputRequest[]) => Promise<unknown[]>;
+/** Puts questions to a task's client or a handshake client, and gives its answers in the same order. */
+type AskClient = (call: Call, questions: ReadonlyMap<string, InputRequest>) => Promise<unknown[]>;
 
 /** Ends a handler whose keys change from round to round. */
 const MOST_ROUNDS = 100;
@@ -29,25 +29,24 @@ export class Asking {
   run(call: Call, runRound: RunRound): MaybePromise<Result> {
     const { client, params } = call;
     if (client.isModern && (params.requestState !== undefined || params.inputResponses !== undefined)) {
-      return this.#resumption.resume(call, (round, onQuestions) =>
-        settle(call, round, runRound(round, false), onQuestions),
+      return this.#resumption.resume(call, (round, suspend) =>
+        settle(call, round, runRound(round, false), () =>
+          call.task ? this.#askAndRunAgain(call, round, runRound, 1) : suspend(),
+        ),
       );
     }
     const round = new Round();
     const outcome = runRound(round, true);
     if (!isPromise(outcome) && !round.isUsed) return outcome;
     return settle(call, round, outcome, () =>
-      client.isModern ? this.#resumption.suspend(call, round) : this.#askAndRunAgain(call, round, runRound, 1),
+      client.isModern && !call.task ? this.#resumption.suspend(call, round) : this.#askAndRunAgain(call, round, runRound, 1),
     );
   }
 
-  /** For a handshake client the server sends the questions itself, and keeps the journal while the call lasts. */
+  /** For a task or a handshake client the server waits for the answers itself, and keeps the journal while the call lasts. */
   async #askAndRunAgain(call: Call, asked: Round, runRound: RunRound, count: number): Promise<Result> {
     if (count >= MOST_ROUNDS) throw new MCPError(`The call still had questions after ${MOST_ROUNDS} rounds.`);
-    const { journal, questions } = asked.activity;
-    const answers = await this.#askClient(call, [...questions.values()]);
-    for (const [index, key] of [...questions.keys()].entries()) journal.answers.set(key, answers[index]);
-    const round = new Round(journal);
+    const round = asked.next(await this.#askClient(call, asked.activity.questions));
     return settle(call, round, runRound(round, false), () => this.#askAndRunAgain(call, round, runRound, count + 1));
   }
 }

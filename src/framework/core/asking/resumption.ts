@@ -111,7 +111,7 @@ export class Resumption {
 }
 
 /** What an earlier round made goes only to a caller who still passes every rule that it passed. */
-function requireRules(rules: readonly Rule[] | undefined, call: Call, allows: RuleCheck): void {
+export function requireRules(rules: readonly Rule[] | undefined, call: Call, allows: RuleCheck): void {
   for (const rule of rules ?? []) {
     if (!allows(rule, call.caller)) throw new MCPError("Your access has changed since this call began. Make it again.");
     call.notePassed(rule);

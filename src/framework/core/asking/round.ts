@@ -67,6 +67,13 @@ export class Round {
     return this.#activity ?? this.#begin(emptyJournal());
   }
 
+  /** The round that follows once the questions have their answers, in the same order. */
+  next(answers: readonly unknown[]): Round {
+    const { journal, questions } = this.activity;
+    for (const [index, key] of [...questions.keys()].entries()) journal.answers.set(key, answers[index]);
+    return new Round(journal, this.#guard);
+  }
+
   /** Gives the answer if it is known. Otherwise the promise never settles, so no `catch` can swallow the question. */
   ask(key: string, request: InputRequest): Promise<unknown> {
     const { journal, questions, asked } = this.activity;

@@ -88,7 +88,7 @@ export class CallsUnderWay {
   /** Says whether the call is under way here. Cancelling is rare, so a search costs less than an index would. */
   cancel(scope: string, id: RequestId): boolean {
     for (const call of this.#calls) {
-      if (call.id !== id || call.transport.scope !== scope) continue;
+      if (call.id !== id || call.transport.scope !== scope || call.task) continue;
       call.cancel();
       return true;
     }
@@ -128,6 +128,8 @@ export class CallsUnderWay {
   #sweep(): void {
     this.#sweptAt = Date.now();
     for (const call of [...this.#calls]) {
+      // A task has a clock of its own, and outlives its connection.
+      if (call.task) continue;
       if (call.client.isModern && call.transport.isDisconnected) call.cancel();
       else if (this.#sweptAt >= call.deadline) {
         call.stop(new MCPError(ErrorCode.Timeout, `The call took more than ${this.#callMs} ms (limits.callMs).`));
