@@ -14,6 +14,17 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const NODE_24 = here("suite/node_modules/node/bin/node");
 const SUITE = here("suite/node_modules/@modelcontextprotocol/conformance");
 const REVISIONS = ["2026-07-28", "2025-11-25"];
+/** The suite runs these with a revision's requirements, and leaves it to us to score them. */
+const BEYOND_REQUIRED = {
+  "2026-07-28": {
+    "schemas and headers": ["json-schema-2020-12", "http-header-validation", "http-custom-header-server-validation"],
+    tasks: `lifecycle capability-negotiation wire-fields request-state-removal mrtr-input request-headers
+      dispatch-and-envelope status-notifications required-task-error mrtr-composition`
+      .split(/\s+/)
+      .map((name) => `tasks-${name}`),
+  },
+  "2025-11-25": { "schemas and sessions": ["json-schema-2020-12", "server-session-lifecycle"] },
+};
 const SKILL_SCENARIOS = ["directory", "enumeration", "manifest"].map((name) => `sep-2640-skills-${name}`);
 const CLIENT_SCENARIOS = ["no-prefetch", "verify-digest", "verify-size", "verify-frontmatter"].map(
   (name) => `sep-2640-client-${name}`,
@@ -29,13 +40,17 @@ export async function startFixture(env = {}) {
   return { url, stop: () => child.kill() && exited };
 }
 
-/** Runs every required server scenario and those for skills, prints a line for each set, and says whether all passed. */
+/** Runs the server scenarios, prints a line for each set, and says whether none failed. */
 export async function runSuite(url) {
   const subject = ["server", "--url", url];
   const results = [];
   for (const revision of REVISIONS) {
     const { server: required } = load(await readFile(join(SUITE, "requirements", `${revision}.yaml`), "utf8"));
-    results.push(report(revision, required, await checksOf(subject, [["--requirements", revision]])));
+    const checks = await checksOf(subject, [["--requirements", revision]]);
+    results.push(report(revision, required, checks));
+    for (const [title, scenarios] of Object.entries(BEYOND_REQUIRED[revision])) {
+      results.push(report(`${revision}, ${title}`, scenarios, checks, { maySkip: true }));
+    }
   }
   const eachSkillScenario = SKILL_SCENARIOS.map((scenario) => ["--scenario", scenario]);
   results.push(report("skills", SKILL_SCENARIOS, await checksOf(subject, eachSkillScenario)));
@@ -70,16 +85,26 @@ async function checksOf(subject, runs) {
   }
 }
 
-/** A scenario passes only if it ran and none of its checks failed, warned or was skipped. */
-function report(title, scenarios, checksByScenario) {
-  const failed = scenarios.filter((scenario) => {
-    const checks = checksByScenario.get(scenario) ?? [];
-    const faults = checks.filter(({ status }) => status !== "SUCCESS" && status !== "INFO");
-    for (const { status, id, errorMessage } of faults)
-      console.log(`${scenario}: ${status} ${id} ${errorMessage ?? ""}`);
+/** Prints each check that did not succeed, and then the totals. Says whether no scenario failed. */
+function report(title, scenarios, checksByScenario, { maySkip = false } = {}) {
+  const totals = { passed: 0, failed: 0, "partly skipped": 0, skipped: 0 };
+  for (const scenario of scenarios) {
+    const checks = (checksByScenario.get(scenario) ?? []).filter(({ status }) => status !== "INFO");
+    for (const { status, id, errorMessage, details } of checks) {
+      if (status !== "SUCCESS") console.log(`${scenario}: ${status} ${id} ${errorMessage ?? details?.message ?? ""}`);
+    }
     if (checks.length === 0) console.log(`${scenario}: did not run`);
-    return faults.length > 0 || checks.length === 0;
-  });
-  console.log(`${title}: ${scenarios.length - failed.length} passed, ${failed.length} failed`);
-  return failed.length === 0;
+    totals[verdict(checks, maySkip)]++;
+  }
+  const shown = Object.entries(totals).filter(([name, count]) => count > 0 || name === "failed");
+  console.log(`${title}: ${shown.map(([name, count]) => `${count} ${name}`).join(", ")}`);
+  return totals.failed === 0;
+}
+
+/** A scenario passes only if it ran and every check succeeded. A warning fails it. */
+function verdict(checks, maySkip) {
+  const others = checks.filter(({ status }) => status !== "SUCCESS");
+  if (checks.length > 0 && others.length === 0) return "passed";
+  if (checks.length === 0 || !maySkip || others.some(({ status }) => status !== "SKIPPED")) return "failed";
+  return others.length === checks.length ? "skipped" : "partly skipped";
 }

@@ -24,6 +24,7 @@ export {
 export { assistant, type Content, codeBlock, user } from "./framework/content/messages.js";
 export type { Limits } from "./framework/core/settings.js";
 export type { Tracer } from "./framework/core/telemetry/opentelemetry.js";
+export type { AppDefinition } from "./framework/definitions/app.js";
 export {
   type Completable,
   type Completer,

@@ -10,13 +10,16 @@ export function addLibrary(server, replica, record) {
   server.prompt({ name: "where" }, (_, { client }) => `${client.info().name} at ${replica}`);
   server.resource({ name: "notes", uri: "notes://today" }, () => "Notes");
 
-  server.tool({ name: "work", schema: z.object({ tag: z.string(), ms: z.number() }) }, async ({ tag, ms }, ctx) => {
-    record(`began ${tag}`);
-    ctx.signal.onabort = () => record(`aborted ${tag}`);
-    return sleep(ms, tag, { signal: ctx.signal });
-  });
+  server.tool(
+    { name: "work", task: true, schema: z.object({ tag: z.string(), ms: z.number() }) },
+    async ({ tag, ms }, ctx) => {
+      record(`began ${tag}`);
+      ctx.signal.onabort = () => record(`aborted ${tag}`);
+      return sleep(ms, tag, { signal: ctx.signal });
+    },
+  );
 
-  server.tool({ name: "order" }, async (_, ctx) => {
+  server.tool({ name: "order", task: true }, async (_, ctx) => {
     const schema = z.object({ answer: z.string() });
     const size = await ctx.elicit("size", { message: "Size?", schema });
     await ctx.once("reserve", () => record("reserved"));

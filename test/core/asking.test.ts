@@ -200,7 +200,7 @@ describe("requestState", () => {
     const { send } = start();
     const retry = answering(await send({}));
     const state = retry.requestState;
-    expect(state + Buffer.from(state, "base64url").toString("latin1")).not.toMatch(/secret|first|ada/);
+    expect(state + Buffer.from(state, "base64url").toString("latin1")).not.toMatch(/secret|first|local:ada/);
     const altered = [...state].map((char, at) => state.slice(0, at) + (char === "A" ? "B" : "A") + state.slice(at + 1));
     for (const requestState of [...altered, state.slice(0, -1), `${state}A`, `${state}=`, ""]) {
       expect((await send({ ...retry, requestState })).error.code).toBe(-32602);

@@ -106,7 +106,7 @@ export abstract class Client {
   }
 }
 
-function withoutEnvelope({ resultType: _, _meta, ...result }: LooseObject): LooseObject {
+export function withoutEnvelope({ resultType: _, _meta, ...result }: LooseObject): LooseObject {
   const { [MetaKey.serverInfo]: _serverInfo, ...own } = _meta ?? {};
   return Object.keys(own).length > 0 ? { ...result, _meta: own } : result;
 }

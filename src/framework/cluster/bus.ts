@@ -11,6 +11,8 @@ interface Topics {
   cancelled: { scope: string; id: RequestId };
   replied: { key: string; reply: JsonObject };
   subscribed: { scope: string; uri: string; subscribed: boolean };
+  /** Answers for a task or, with none, its cancellation. */
+  steered: { taskId: string; answers?: JsonObject };
   /** The refs of a library from git have been found at `tips`. */
   fetched: { library: string; tips: string };
   /** The id of a personal key that has been ended. */

@@ -85,7 +85,11 @@ export function assemble(settings: Settings, { registry, methods, services, exte
   const streams = new SessionStreams(subscriptions, notifier, state, bus);
   const requests = new ServerRequests(bus, cluster, limits.askMs);
   const asking = new Asking(new Resumption({ store, seal, ...limits }, allows), (call, questions) =>
-    calls.awaitClient(call, call.task?.ask(questions) ?? Promise.all([...questions.values()].map((question) => requests.send(call, question)))),
+    calls.awaitClient(
+      call,
+      call.task?.ask(questions) ??
+        Promise.all([...questions.values()].map((question) => requests.send(call, question))),
+    ),
   );
   const tasks = new LazyTasks({ cluster, bus, seal, memory, encoder, limits, logger, allows });
 

@@ -1,6 +1,8 @@
 import type {
+  CallToolResult,
   ClientCapabilities,
   ClientConnection,
+  GetPromptResult,
   InputRequest,
   JsonObject,
   LocalCaller,
@@ -10,9 +12,13 @@ import type {
   SamplingRequest,
   SamplingResult,
 } from "../../index.js";
-import { Client } from "../client/client.js";
-import { MetaKey, MODERN_VERSION } from "../protocol/versions.js";
+import { Caller } from "../access/caller.js";
+import { Client, withoutEnvelope } from "../client/client.js";
+import { transcript } from "../content/transcript.js";
+import { MCPError } from "../protocol/errors.js";
+import { MetaKey, MODERN_VERSION, TASKS_EXTENSION } from "../protocol/versions.js";
 import { refuseUnknownKeys } from "../support/keys.js";
+import { sleep } from "../support/timers.js";
 
 export interface ElicitQuestion {
   message: string;
@@ -35,12 +41,17 @@ export interface ConnectOptions {
   /** Plays the host's model. */
   onSample?(request: SamplingRequest): SamplingResult | Promise<SamplingResult>;
   roots?: Root[];
+  /** Takes the tasks extension. `callTool` then follows a task to its end. */
+  tasks?: boolean;
   /** Gets progress and log messages. */
   onNotification?(notification: { method: string; params: LooseObject }): void;
 }
 
+const POLL_MS = 5;
+
 /** Speaks revision 2026-07-28, and gives results without their envelope. A protocol error rejects with `MCPError`. */
 export class TestClient extends Client {
+  readonly #server: MCPServer;
   readonly #options: ConnectOptions;
   readonly #connection: ClientConnection;
   readonly #meta: JsonObject;
@@ -49,12 +60,14 @@ export class TestClient extends Client {
 
   constructor(server: MCPServer, options: ConnectOptions) {
     super();
-    refuseUnknownKeys(options, ["as", "onElicit", "onSample", "roots", "onNotification"]);
+    refuseUnknownKeys(options, ["as", "onElicit", "onSample", "roots", "tasks", "onNotification"]);
     const capabilities: ClientCapabilities = {
       elicitation: options.onElicit && { form: {}, url: {} },
       sampling: options.onSample && {},
       roots: options.roots && {},
+      extensions: options.tasks ? { [TASKS_EXTENSION]: {} } : undefined,
     };
+    this.#server = server;
     this.#options = options;
     this.#connection = server.connect((message) => this.#receive(JSON.parse(message)), { as: options.as });
     this.#meta = {
@@ -63,6 +76,25 @@ export class TestClient extends Client {
       [MetaKey.capabilities]: capabilities,
       ...(options.onNotification && { [MetaKey.logLevel]: "debug", progressToken: "progress" }),
     };
+  }
+
+  /** A server drops an argument that it does not know, so a test with a misspelt one would pass for the wrong reason. */
+  override async getPrompt(name: string, args: JsonObject = {}): Promise<GetPromptResult> {
+    const { as } = this.#options;
+    const prompt = this.#server.internals.registry.viewFor(as && Caller.local(as)).find("prompt", name);
+    const known = prompt?.item.input.fields.map((field) => field.name);
+    if (known) refuseUnknownKeys(args, known, {}, "argument");
+    return super.getPrompt(name, args);
+  }
+
+  /** The prompt as `cuecard get` prints it: one user text as it is, and anything more with its roles. */
+  async getPromptText(name: string, args?: JsonObject): Promise<string> {
+    return transcript((await this.getPrompt(name, args)).messages);
+  }
+
+  override async callTool(name: string, args?: JsonObject): Promise<CallToolResult> {
+    const result = await this.request<CallToolResult & { taskId?: string }>("tools/call", { name, arguments: args });
+    return result.taskId === undefined ? result : this.#follow(result.taskId);
   }
 
   close(): void {
@@ -82,6 +114,19 @@ export class TestClient extends Client {
       this.#waiting.set(id, resolve);
       void this.#connection.receive(JSON.stringify({ jsonrpc: "2.0", id, method, params: { ...params, _meta } }));
     });
+  }
+
+  async #follow(taskId: string): Promise<CallToolResult> {
+    for (;;) {
+      const { status, result, error, inputRequests = {} } = await this.request("tasks/get", { taskId });
+      if (status === "completed") return withoutEnvelope(result) as CallToolResult;
+      if (status === "failed") throw new MCPError(error.code, error.message, error.data);
+      if (status === "cancelled") throw new Error("The task was cancelled");
+      for (const [key, question] of Object.entries<InputRequest>(inputRequests)) {
+        await this.request("tasks/update", { taskId, inputResponses: { [key]: await this.answer(question) } });
+      }
+      await sleep(POLL_MS);
+    }
   }
 
   #receive(message: LooseObject): void {

@@ -17,7 +17,12 @@ import { portableTool } from "./portable-tool.js";
 import { SEARCH_TOOL } from "./prompts-as-tools.js";
 import { toToolResult } from "./result.js";
 
-export function toolMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, startTask: (call: Call) => Promise<void>): Methods {
+export function toolMethods(
+  resolver: Resolver,
+  lists: Lists,
+  fitFor: Fitter,
+  startTask: (call: Call) => Promise<void>,
+): Methods {
   const derived = new DerivedTools(resolver, fitFor);
   const isRefitted = (tool: ToolItem, call: Call): boolean => !!fitFor(call.client).key && !!portableTool(tool);
 
@@ -67,7 +72,8 @@ export function toolMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, st
         if (args instanceof Faults) {
           return { ...error(args.sentence(`Tool '${key}'`)), _meta: { [OwnMetaKey.issues]: args.issues } };
         }
-        const returned = task && takesTasks(call.client) ? startTask(call).then(() => handler(args, ctx)) : handler(args, ctx);
+        const returned =
+          task && takesTasks(call.client) ? startTask(call).then(() => handler(args, ctx)) : handler(args, ctx);
         return andThen(returned, (value) => toToolResult(value, output));
       });
     },

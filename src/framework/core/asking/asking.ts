@@ -39,7 +39,9 @@ export class Asking {
     const outcome = runRound(round, true);
     if (!isPromise(outcome) && !round.isUsed) return outcome;
     return settle(call, round, outcome, () =>
-      client.isModern && !call.task ? this.#resumption.suspend(call, round) : this.#askAndRunAgain(call, round, runRound, 1),
+      client.isModern && !call.task
+        ? this.#resumption.suspend(call, round)
+        : this.#askAndRunAgain(call, round, runRound, 1),
     );
   }
 

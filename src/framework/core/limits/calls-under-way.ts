@@ -43,7 +43,8 @@ export class CallsUnderWay {
   admit(call: Call): void {
     const callerId = call.caller?.id;
     if (this.#isClosed) throw new MCPError(ErrorCode.Unavailable, "The server has shut down.");
-    if (!this.#quota.hasRoom(callerId)) {
+    // A caller whose tasks fill their share must still be able to follow and cancel them.
+    if (!this.#quota.hasRoom(callerId) && !call.method.startsWith("tasks/")) {
       if (Date.now() > this.#sweptAt + SWEEP_WHEN_FULL_MS) this.#sweep();
       if (!this.#quota.hasRoom(callerId)) throw this.#quota.refusal(callerId);
     }
