@@ -13,8 +13,8 @@ import { rpc } from "../support/wire.js";
 function echoing(inputs) {
   const client = connect(makeServer().prompt({ name: "echo", ...inputs }, (args) => JSON.stringify(args)));
   return {
-    get: async (args?) => JSON.parse(textOf(await client.getPrompt("echo", args))),
-    fail: (args?) => failureOf(client.getPrompt("echo", args)),
+    get: async (args?) => JSON.parse(textOf(await client.request("prompts/get", { name: "echo", arguments: args }))),
+    fail: (args?) => failureOf(client.request("prompts/get", { name: "echo", arguments: args })),
     listed: async () => (await client.listPrompts()).prompts[0].arguments,
   };
 }

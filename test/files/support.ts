@@ -37,7 +37,8 @@ export async function serve(files: Files, { under = "", ...options } = {}) {
   const as = (caller?: object) => {
     const client = connect(server, { as: caller });
     const list = async () => (await client.listPrompts()).prompts;
-    const messages = async (name: string, args = {}) => (await client.getPrompt(name, args)).messages;
+    const messages = async (name: string, args = {}) =>
+      (await client.request("prompts/get", { name, arguments: args })).messages;
     return {
       client,
       list,
