@@ -191,7 +191,8 @@ describe("the whole schema", () => {
     ["two in a list in a union", { n: z.union([z.number(), z.array(z.lazy(() => rejecting.refine(rejects)))]) }],
   ])("refinements that reject are a masked error, not a crash: %s", async (_, shape) => {
     const server = makeServer().prompt({ name: "p", schema: z.object(shape) }, () => "");
-    expect(await failureOf(connect(server).getPrompt("p", { n: "x", m: "x" }))).toMatchObject({ code: -32603 });
+    const args = Object.fromEntries(Object.keys(shape).map((name) => [name, "x"]));
+    expect(await failureOf(connect(server).getPrompt("p", args))).toMatchObject({ code: -32603 });
     expect(server.logged.at(-1).err).toBe(down);
   });
 

@@ -18,7 +18,7 @@ describe("in a folder", () => {
     const data = emptyFolder();
     for (const _ of [1, 2, 3]) await Promise.all([run({ data }, ["ada", "bob"]), run({ data }, ["ada", "cy"])]);
     const { as, row } = await tracked({ data });
-    await as("ada@example.com").getPrompt("review", { arguments: "a secret" });
+    await as("ada@example.com").getPrompt("review", { input: "a secret" });
     expect(await row("review")).toMatchObject({ count: 13, users: 4 });
     expect(filesIn(data).length).toBeLessThanOrEqual(2);
     expect(

@@ -1,3 +1,4 @@
+import type { RuleCheck } from "../access/rule.js";
 import type { Bus } from "../cluster/bus.js";
 import type { Cluster } from "../cluster/cluster.js";
 import { requireRules } from "../core/asking/resumption.js";
@@ -9,13 +10,14 @@ import type { JsonObject } from "../protocol/types.js";
 import { shorten } from "../support/text.js";
 import { sleep } from "../support/timers.js";
 import { SharedTasks } from "./shared-tasks.js";
-import { hasEnded, type TaskRecord, type TaskState } from "./state.js";
+import { hasEnded, type TaskState } from "./state.js";
 import { Task, type TaskParts } from "./task.js";
 
 export interface TasksParts extends TaskParts {
   readonly cluster: Cluster | undefined;
   readonly bus: Bus;
   readonly seal: Seal;
+  readonly allows: RuleCheck;
 }
 
 /** What a client wants of its task: to take these answers or, with none, to stop. */
@@ -59,7 +61,7 @@ export class Tasks {
   async get(taskId: string, call: Call): Promise<TaskState> {
     const record = this.#own.get(taskId) ?? (await this.#shared?.read(taskId));
     if (!record || record.callerId !== call.caller?.id) throw unknownTask(taskId);
-    requireRules(record.rules, call);
+    requireRules(record.rules, call, this.#parts.allows);
     return record.state;
   }
 
@@ -73,7 +75,7 @@ export class Tasks {
 
     for (let check = 0; check < STEERING_CHECKS; check++) {
       await sleep(BETWEEN_CHECKS_MS);
-      const record: TaskRecord | undefined = await this.#shared.read(taskId);
+      const record = await this.#shared.read(taskId);
       if (!record || hasHeeded(record.state, steering)) return {};
     }
     throw new MCPError(ErrorCode.Unavailable, "The replica that runs this task did not answer. Try again shortly.");
