@@ -146,7 +146,7 @@ describe("git", () => {
     const { cwd, run, write } = workspace();
     write("ask", `#!/bin/sh\ntouch ${cwd}/asked\n`);
     chmodSync(join(cwd, "ask"), 0o755);
-    const env = { GIT_ASKPASS: join(cwd, "ask"), no_proxy: "127.0.0.1" };
+    const env = { SSH_ASKPASS: join(cwd, "ask"), no_proxy: "127.0.0.1" };
     const logins = ["", "hunter2@", "ada:hunter2@"];
     const runs = logins.map((login) => run(["list", `git+http://${login}${host}/x.git`, "--data", "data"], { env }));
     for (const { code, stderr } of await Promise.all(runs)) {

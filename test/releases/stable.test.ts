@@ -1,18 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { loadPrompts } from "cuecard/files";
 import { trackUsage } from "cuecard/usage";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { workspace } from "../cli/run.js";
 import { folderWith, soon } from "../files/support.js";
 import { makeServer } from "../support/server.js";
 import { modern, post, send } from "../support/wire.js";
-import { BROKEN, follow, remoteWith, serveReleases } from "./support.js";
-
-const copyIn = (data) => join(data, "git", readdirSync(join(data, "git"))[0]);
+import { BROKEN, copyIn, follow, overHttp, remoteWith, serveReleases } from "./support.js";
 
 describe("the release", () => {
   test("is whole or not at all, and an old and a new server agree on it", async () => {
@@ -137,20 +133,8 @@ describe("a fault", () => {
   });
 
   test("such as a remote that never answers holds up neither a start with a copy nor a close", async () => {
-    const remote = remoteWith({ "a.md": "One" });
-    remote.git("update-server-info");
     let isSilent = false;
-    const http = createServer((req, res) => {
-      if (isSilent) return;
-      try {
-        res.end(readFileSync(join(remote.folder, ".git", req.url.split("?")[0].replace("/lib.git", ""))));
-      } catch {
-        res.writeHead(404).end();
-      }
-    }).listen(0, "127.0.0.1");
-    onTestFinished(() => void http.close().closeAllConnections());
-    await once(http, "listening");
-    const target = `git+http://127.0.0.1:${http.address().port}/lib.git#main`;
+    const { target } = await overHttp(remoteWith({ "a.md": "One" }), () => isSilent);
     const { data } = await serveReleases({ target });
     isSilent = true;
     const { text, server } = await follow({ target }, { data });

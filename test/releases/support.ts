@@ -1,10 +1,11 @@
-import { renameSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { loadPrompts } from "cuecard/files";
 import { connect } from "cuecard/testing";
 import { onTestFinished } from "vitest";
 import { repositoryWith } from "../files/git.js";
 import { type Files, folderWith, soon } from "../files/support.js";
+import { listenOnLoopback } from "../support/authorization.js";
 import { makeServer, textOf } from "../support/server.js";
 
 export const BROKEN = "---\nroles: [a\n---\nBroken";
@@ -35,6 +36,22 @@ export function remoteWith(files: Files) {
     comeBack: () => renameSync(join(folder, "away"), join(folder, ".git")),
   };
 }
+
+/** The remote as it is now, over HTTP. A request for which `intercept` gives anything is its to answer. */
+export async function overHttp({ folder, git }, intercept) {
+  git("update-server-info");
+  const { origin } = await listenOnLoopback(async (req, res) => {
+    if (await intercept(req, res)) return;
+    try {
+      res.end(readFileSync(join(folder, ".git", req.url.split("?")[0].replace("/lib.git", ""))));
+    } catch {
+      res.writeHead(404).end();
+    }
+  }, onTestFinished);
+  return { target: `git+${origin}/lib.git#main` };
+}
+
+export const copyIn = (data) => join(data, "git", readdirSync(join(data, "git"))[0]);
 
 /** A server of the remote's releases, with a copy of its own unless it is given `data`. */
 export async function serveReleases({ target }, { server = makeServer(), data = folderWith({}), ...options } = {}) {

@@ -22,6 +22,9 @@ interface FollowOptions {
 
 /** While nothing is served, the remote is asked at least this often. */
 const RETRY_MS = 5000;
+/** Each failure of the remote doubles the wait, up to this many times, and no further than `LONGEST_BACK_OFF_MS`. */
+const MOST_DOUBLINGS = 4;
+const LONGEST_BACK_OFF_MS = 10 * 60_000;
 
 export class Follower {
   /** The URL, without its credential. */
@@ -42,6 +45,7 @@ export class Follower {
   #lineup: Lineup | undefined;
   #running: Promise<void> | undefined;
   #isDue = false;
+  #failuresInARow = 0;
   #tidying: Promise<void> | undefined;
   #timer: Timer | undefined;
 
@@ -85,7 +89,9 @@ export class Follower {
     this.#server = server;
     for (const write of this.#earlyLines.splice(0)) write(server.logger);
     this.#publisher = new ReleasePublisher(server, this.location, isLive);
-    this.#publisher.publish(this.#lineup, this.#releases.report);
+    // A first release whose channels are still being read is not served yet.
+    const { report } = this.#releases;
+    this.#publisher.publish(this.#lineup, this.#lineup ? report : { ...report, commit: undefined });
     server.onClose(() => this.close());
     if (!isLive) void this.close();
     else server.internals.whenServing((parts) => parts.bus.hasOthers && this.#join(parts));
@@ -138,8 +144,12 @@ export class Follower {
   #schedule(): void {
     const { pollMs } = this.#options;
     if (pollMs === undefined || this.#closed.signal.aborted) return;
-    const isDue = this.#isDue || this.#releases.tips.mayBeBehind;
-    const delay = isDue ? 0 : Math.min(pollMs, this.#lineup ? pollMs : RETRY_MS);
+    const { tips, ref } = this.#releases;
+    this.#failuresInARow = tips.failures.has(ref) ? this.#failuresInARow + 1 : 0;
+    const usual = this.#lineup ? pollMs : Math.min(pollMs, RETRY_MS);
+    const doublings = Math.min(Math.max(this.#failuresInARow - 1, 0), MOST_DOUBLINGS);
+    const backedOff = Math.max(usual, Math.min(usual * 2 ** doublings, LONGEST_BACK_OFF_MS));
+    const delay = this.#isDue || tips.mayBeBehind ? 0 : backedOff;
     // Like the watch of a folder, it keeps the process alive.
     this.#timer = later(delay, () => void this.poll()).ref();
   }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { withLock } from "../../../framework/storage/lock.js";
 import { writeStored } from "../../../framework/storage/stored.js";
 import { didYouMean } from "../../../framework/support/text.js";
 import { describeProblem, errorIn } from "../../formats/report.js";
@@ -23,6 +24,14 @@ export async function updateLock(
   source: string | undefined,
   options: MirrorOptions,
 ): Promise<Update[]> {
+  if (!existsSync(join(folder, MANIFEST))) {
+    throw new Error(`There is no ${MANIFEST} in '${folder}', so there is nothing to lock.`);
+  }
+  // Each of two updates would otherwise write back the old commit of the other's source.
+  return withLock(join(folder, LOCK), () => rewriteLock(folder, source, options));
+}
+
+async function rewriteLock(folder: string, source: string | undefined, options: MirrorOptions): Promise<Update[]> {
   const tree = new DiskTree(folder);
   const read = (name: string): Buffer | undefined => {
     const place = tree.follow(`${tree.root}/${name}`);
@@ -31,9 +40,7 @@ export async function updateLock(
   const failIn = (name: string, error: unknown): never => {
     throw new Error(describeProblem(errorIn(join(folder, name), error)));
   };
-  const bytes = read(MANIFEST);
-  if (!bytes) throw new Error(`There is no ${MANIFEST} in '${folder}', so there is nothing to lock.`);
-  const manifest = await parseManifest(bytes).catch((error) => failIn(MANIFEST, error));
+  const manifest = await parseManifest(read(MANIFEST) as Buffer).catch((error) => failIn(MANIFEST, error));
   const specs = Object.entries(manifest.sources ?? {}).filter(([, { git }]) => git !== undefined);
   const names = specs.map(([name]) => name);
   if (source !== undefined && !names.includes(source)) {

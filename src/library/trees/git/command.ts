@@ -2,9 +2,20 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { devNull } from "node:os";
+import { dirname } from "node:path";
 
 /** Git could not do its work. It says nothing of the files, so the same commit may be read with success later. */
-export class GitError extends Error {}
+export class GitError extends Error {
+  constructor(
+    message: string,
+    readonly exitCode?: number | null,
+  ) {
+    super(message);
+  }
+}
+
+/** Git did not start, or was ended: for taking too long, or by its signal. */
+export class GitStopped extends GitError {}
 
 interface GitOptions {
   /** Gets git's latest word on its progress, every few seconds. */
@@ -22,6 +33,7 @@ const SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "gc.autoD
 /** Git sets these for its hooks, where they would turn a command to another repository. */
 const REPOSITORY_VARIABLES =
   /^GIT_(?:DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|(?:ALTERNATE_)?OBJECT_DIRECTOR(?:Y|IES)|NAMESPACE|PREFIX|QUARANTINE_PATH|SHALLOW_FILE)$/;
+const IS_WINDOWS = process.platform === "win32";
 const PROGRESS_MS = 2000;
 /** A transfer that keeps reporting progress gets this many times the limit on silence. */
 const PATIENCE_WITH_PROGRESS = 20;
@@ -30,7 +42,8 @@ function environment(): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name))),
     GIT_ALLOW_PROTOCOL: "file:git:http:https:ssh",
-    GIT_ASKPASS: "",
+    // Unset, it would let git fall back on SSH_ASKPASS, which opens a window.
+    GIT_ASKPASS: process.env.GIT_ASKPASS ?? "",
     GIT_LITERAL_PATHSPECS: "1",
     GIT_NO_REPLACE_OBJECTS: "1",
     GIT_TERMINAL_PROMPT: "0",
@@ -46,10 +59,12 @@ function silenceLimit(): number {
 
 /** Resolves to what git prints. */
 export function git(args: string[], { onProgress, secrets = [], signal }: GitOptions = {}): Promise<string> {
-  if (signal?.aborted) return Promise.reject(new GitError("git was stopped"));
+  if (signal?.aborted) return Promise.reject(new GitStopped("git was stopped"));
   // In a session of its own, ssh has no terminal to ask on, and git can be ended together with its helpers.
-  const isGroup = process.platform !== "win32";
-  const child = spawn("git", [...SETTINGS, ...args], {
+  const isGroup = !IS_WINDOWS;
+  // Windows looks for a program in the child's working folder before PATH, so git starts in Node's and then moves.
+  const child = spawn("git", [...(IS_WINDOWS ? ["-C", process.cwd()] : []), ...SETTINGS, ...args], {
+    cwd: IS_WINDOWS ? dirname(process.execPath) : undefined,
     env: environment(),
     stdio: ["ignore", "pipe", "pipe"],
     detached: isGroup,
@@ -70,17 +85,17 @@ export function git(args: string[], { onProgress, secrets = [], signal }: GitOpt
     const limit = (milliseconds: number, complaint: string): NodeJS.Timeout =>
       setTimeout(() => {
         stop();
-        end(`git ${complaint} ${milliseconds / 1000} s. CUECARD_GIT_TIMEOUT sets the limit`);
+        end(new GitStopped(`git ${complaint} ${milliseconds / 1000} s. CUECARD_GIT_TIMEOUT sets the limit`));
       }, milliseconds);
     const silence = limit(silenceLimit(), "gave no answer for");
     const total = limit(silenceLimit() * PATIENCE_WITH_PROGRESS, "did not finish in");
     const progress = setInterval(() => onProgress?.(lines().at(-1) ?? "waiting for an answer"), PROGRESS_MS);
-    const end = (failure?: string): void => {
+    const end = (failure?: GitError): void => {
       for (const timer of [silence, total, progress]) clearTimeout(timer);
       process.off("exit", stop);
       signal?.removeEventListener("abort", stop);
       if (failure === undefined) resolve(Buffer.concat(output).toString());
-      else reject(new GitError(failure));
+      else reject(failure);
     };
     process.once("exit", stop);
     signal?.addEventListener("abort", stop);
@@ -90,8 +105,11 @@ export function git(args: string[], { onProgress, secrets = [], signal }: GitOpt
       // Cut between lines, so that no part of a secret is left for the search to miss.
       said = said.length > 2 ** 16 ? said.replace(/^[\s\S]*[\r\n]/, "") + text : said + text;
     });
-    child.on("error", (error) => end(`git cannot be run. Is it installed? (${error.message})`));
-    child.on("close", (code) => end(code === 0 ? undefined : causeIn(lines())));
+    child.on("error", (error) => end(new GitStopped(`git cannot be run. Is it installed? (${error.message})`)));
+    child.on("close", (code) => {
+      if (code === 0) end();
+      else end(signal?.aborted ? new GitStopped("git was stopped") : new GitError(causeIn(lines()), code));
+    });
   });
 }
 

@@ -1,14 +1,13 @@
 // This machine's copy of a remote repository. It is bare: with nothing checked out, no filter or submodule can run.
 
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
-import { homedir } from "node:os";
+import { devNull, homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { nameOf } from "../paths.js";
-import { GitError, git } from "./command.js";
+import { GitError, GitStopped, git } from "./command.js";
 import { type CommitTree, readCommit } from "./commit.js";
+import { ensureCopy, replaceCopy } from "./copy.js";
 import type { MirrorOptions } from "./options.js";
 import { checkRef, isCommitHash, type Remote } from "./remote.js";
 
@@ -20,12 +19,13 @@ export interface FetchOptions extends MirrorOptions {
 /** The remote has answered, and has no such ref. */
 export class MissingRef extends GitError {}
 
-const FETCH = "fetch --force --progress --no-tags --no-recurse-submodules --update-shallow --".split(" ");
+const FETCH = "fetch --force --progress --no-prune --no-tags --no-recurse-submodules --update-shallow --".split(" ");
 /** By itself, git would wait for 6,700 loose objects, and keep what a force-push has left behind for two weeks. */
 const MOST_LOOSE_OBJECTS = 400;
 const TIDY = "-c gc.cruftPacks=true gc --quiet --prune=1.hour.ago".split(" ");
 /** With this index, git's log and blame skip the commits that leave a path alone, without opening them. */
 const INDEX = "commit-graph write --reachable --changed-paths --split --progress".split(" ");
+const MISSING_REF = /couldn't find remote ref|not our ref|unadvertised object/;
 const SHORT_HASH = /^[\da-f]{4,39}$/i;
 const LOCK_RETRIES = 5;
 
@@ -34,6 +34,9 @@ export class Mirror {
   readonly path: string;
   readonly #remote: Remote;
   readonly #options: FetchOptions;
+  /** What a new copy must have. */
+  readonly #refs = new Set<string>();
+  #renewal: Promise<void> | undefined;
 
   constructor(remote: Remote, options: FetchOptions = {}) {
     const data = options.data ?? join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "cuecard");
@@ -44,28 +47,17 @@ export class Mirror {
 
   /** Asks the remote, and gives the commit that the ref names now. */
   async fetch(ref: string): Promise<string> {
-    const { url, shown, secrets } = this.#remote;
-    const onProgress = (line: string): void => this.#options.onProgress?.(`Fetching ${shown}: ${line}`);
+    const { shown } = this.#remote;
+    this.#refs.add(checkRef(ref));
     const known = isCommitHash(ref) && (await this.lastFetched(ref));
     if (known) return known;
-    await this.#create();
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const refspec = `${checkRef(ref)}:${localRef(ref)}`;
-        await git(["--git-dir", this.path, ...FETCH, url, refspec], {
-          secrets,
-          onProgress,
-          signal: this.#options.signal,
-        });
-        break;
-      } catch (error) {
-        const { message } = error as Error;
-        const Failure = message.includes("couldn't find remote ref") ? MissingRef : GitError;
-        const advice = Failure === MissingRef && SHORT_HASH.test(ref) ? "; for a commit, give its full hash" : "";
-        // Several servers may share one copy, and start at once.
-        if (attempt < LOCK_RETRIES && /cannot lock|\.lock'/.test(message)) await sleep(100 * attempt);
-        else throw new Failure(`cannot fetch '${ref}' from ${shown}: ${message}${advice}`);
-      }
+    await ensureCopy(this.path, { url: shown, hash: "sha1" });
+    try {
+      await this.#repairing(() => this.#fetchInto(this.path, ref));
+    } catch (error) {
+      const Failure = error instanceof MissingRef ? MissingRef : GitError;
+      const advice = Failure === MissingRef && SHORT_HASH.test(ref) ? "; for a commit, give its full hash" : "";
+      throw new Failure(`cannot fetch '${ref}' from ${shown}: ${(error as Error).message}${advice}`);
     }
     const commit = await this.lastFetched(ref);
     if (!commit) throw new GitError(`'${ref}' is not a commit in ${shown}`);
@@ -74,22 +66,27 @@ export class Mirror {
 
   /** The commit that the ref named when it was last fetched. It needs no network. */
   async lastFetched(ref: string): Promise<string | undefined> {
-    return this.git("rev-parse", "--verify", "--quiet", `${localRef(ref)}^{commit}`).then(
+    this.#refs.add(ref);
+    return this.#run("rev-parse", "--verify", "--quiet", `${localRef(ref)}^{commit}`).then(
       (output) => output.trim(),
       () => undefined,
+    );
+  }
+
+  /** Whether a commit is here, with all its files. */
+  has(commit: string): Promise<boolean> {
+    return this.#run("rev-list", "--quiet", "--objects", commit, "--not", "--all").then(
+      () => true,
+      () => false,
     );
   }
 
   /** Makes sure of a commit that `ref` once named, and keeps it for good. If it is here, this needs no network. */
   async keep(commit: string, ref: string): Promise<void> {
     if (await this.lastFetched(commit)) return;
-    const isWhole = await this.git("rev-list", "--quiet", "--objects", commit, "--not", "--all").then(
-      () => true,
-      () => false,
-    );
     // Some servers give no commit by its hash, but it may still be in the ref's history.
-    if (!isWhole) await this.fetch(commit).catch(() => this.fetch(ref));
-    await this.git("update-ref", localRef(commit), commit).catch(async () => {
+    if (!(await this.has(commit))) await this.fetch(commit).catch(() => this.fetch(ref));
+    await this.#run("update-ref", localRef(commit), commit).catch(async () => {
       if (!(await this.lastFetched(commit))) throw new GitError(`${this.#remote.shown} has no commit ${commit}`);
     });
   }
@@ -101,20 +98,25 @@ export class Mirror {
 
   /** Lets go of all that was fetched or held for a ref. Never rejects. */
   async forget(ref: string): Promise<void> {
-    for (const own of [localRef(ref), heldRef(ref)]) await this.git("update-ref", "-d", own).catch(() => {});
+    this.#refs.delete(ref);
+    for (const own of [localRef(ref), heldRef(ref)]) await this.#run("update-ref", "-d", own).catch(() => {});
   }
 
   /** Packs what the fetches have brought, once that is worth it, and indexes it for history. */
   async tidy(): Promise<void> {
     const { signal } = this.#options;
-    const looseObjects = Number.parseInt(await this.git("count-objects"), 10);
+    const looseObjects = Number.parseInt(await this.#run("count-objects"), 10);
     if (looseObjects > MOST_LOOSE_OBJECTS) await git(["--git-dir", this.path, ...TIDY], { signal });
     await git(["--git-dir", this.path, ...INDEX], { signal });
   }
 
   /** The commit at which two lines parted, if they ever met. */
   async mergeBase(one: string, other: string): Promise<string | undefined> {
-    return (await this.git("merge-base", one, other).catch(() => "")).trim() || undefined;
+    const ask = (): Promise<string> =>
+      this.#run("merge-base", one, other).catch((error: GitError) =>
+        error.exitCode === 1 ? "" : Promise.reject(error),
+      );
+    return (await this.#repairing(ask)).trim() || undefined;
   }
 
   /** Fetches a ref. If that fails, an earlier fetch will do, and `failure` says why it had to. */
@@ -132,28 +134,67 @@ export class Mirror {
   tree(commit: string): Promise<CommitTree> {
     const { shown, isOnThisMachine } = this.#remote;
     const name = nameOf(shown.replace(":", "/").replace(/\/?(?:\.git)?\/?$/, ""));
-    return readCommit(this.path, commit, { root: `/${name}`, location: shown, isOnThisMachine });
+    return this.#repairing(() => readCommit(this.path, commit, { root: `/${name}`, location: shown, isOnThisMachine }));
   }
 
-  /** Runs a command that needs no network in this copy. */
+  /** Runs a command that fails only if the copy is damaged. */
   git(...args: string[]): Promise<string> {
+    return this.#repairing(() => this.#run(...args));
+  }
+
+  #run(...args: string[]): Promise<string> {
     return git(["--git-dir", this.path, ...args]);
   }
 
-  /** Made aside and then moved into place, so that another process never sees half of it. */
-  async #create(): Promise<void> {
-    if (existsSync(this.path)) return;
-    await mkdir(join(this.path, ".."), { recursive: true, mode: 0o700 });
-    const fresh = await mkdtemp(`${this.path}-`);
-    try {
-      await git(["init", "--quiet", "--bare", "--template=", fresh]);
-      // History links to the git host by this. Nothing is fetched by it.
-      await git(["--git-dir", fresh, "config", "remote.origin.url", this.#remote.shown]);
-      await rename(fresh, this.path);
-    } catch (error) {
-      await rm(fresh, { recursive: true, force: true });
-      if (!existsSync(this.path)) throw error;
+  #askRemote(gitDir: string, args: string[]): Promise<string> {
+    const { shown, secrets } = this.#remote;
+    const onProgress = (line: string): void => this.#options.onProgress?.(`Fetching ${shown}: ${line}`);
+    return git(["--git-dir", gitDir, ...args], { secrets, onProgress, signal: this.#options.signal });
+  }
+
+  /** A ref is a branch, and a tag only if no branch has its name. By itself, git would take the tag. */
+  async #fetchInto(gitDir: string, ref: string): Promise<void> {
+    const isExact = ref === "HEAD" || ref.startsWith("refs/") || isCommitHash(ref);
+    let name = isExact ? ref : `refs/heads/${ref}`;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return void (await this.#askRemote(gitDir, [...FETCH, this.#remote.url, `${name}:${localRef(ref)}`]));
+      } catch (error) {
+        const { message } = error as Error;
+        if (MISSING_REF.test(message)) {
+          if (name === ref) throw new MissingRef(message);
+          name = ref;
+        } else if (attempt < LOCK_RETRIES && /cannot lock|\.lock'/.test(message)) {
+          // Several servers may share one copy, and start at once.
+          await sleep(100 * attempt);
+        } else throw error;
+      }
     }
+  }
+
+  /** Work that fails while the remote is well has met a damaged copy, or one with another hash. It gets a new copy. */
+  async #repairing<Result>(work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof MissingRef || error instanceof GitStopped) throw error;
+      this.#renewal ??= this.#renew().finally(() => {
+        this.#renewal = undefined;
+      });
+      await this.#renewal.catch(() => Promise.reject(error));
+      return work();
+    }
+  }
+
+  async #renew(): Promise<void> {
+    const { url, shown } = this.#remote;
+    const refs = await this.#askRemote(devNull, ["ls-remote", "--heads", "--tags", "--", url]);
+    const hash = /^[\da-f]{64}/.test(refs) ? "sha256" : "sha1";
+    await replaceCopy(this.path, { url: shown, hash }, async (fresh) => {
+      for (const ref of this.#refs) {
+        await this.#fetchInto(fresh, ref).catch((error) => error instanceof MissingRef || Promise.reject(error));
+      }
+    });
   }
 }
 
