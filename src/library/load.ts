@@ -111,12 +111,18 @@ async function openReleases(target: string, options: OpenOptions): Promise<OpenL
   const close = (): Promise<void> => follower.close();
   const mayBeLate = watch && options.mayBeLate;
   await (mayBeLate ? finishesWithin(START_MS, follower.poll()) : follower.poll());
-  const { manifest, location, fault } = follower;
+  const { location, fault } = follower;
   if (fault && !mayBeLate) {
     await close();
     throw new Error(`There is no release to serve: ${fault}`);
   }
-  return { manifest, location, serveOn: (server) => loadedBy(follower.serveOn(server), close) };
+  return {
+    get manifest() {
+      return follower.manifest;
+    },
+    location,
+    serveOn: (server) => loadedBy(follower.serveOn(server), close),
+  };
 }
 
 function loadedBy(publisher: Pick<Publisher, "report">, close = async (): Promise<void> => {}): LoadedPrompts {

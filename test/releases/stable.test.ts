@@ -143,7 +143,7 @@ describe("a fault", () => {
   });
 
   test("leaves the command not ready, and with no empty list, until there is a release", async () => {
-    const remote = remoteWith({ "a.md": "One" });
+    const remote = remoteWith({ "cuecard.yaml": "name: acme", "a.md": "One" });
     remote.goDown();
     const { serveHttp, run } = workspace();
     const { url } = await serveHttp([remote.target, "--poll", "50ms", "--data", "data"]);
@@ -153,7 +153,10 @@ describe("a fault", () => {
     expect(await run(["serve", remote.target, "--data", "other"])).toMatchObject({ code: 1 });
     remote.comeBack();
     await soon(ready).toBe(200);
-    expect((await list()).result.prompts).toMatchObject([{ name: "a" }]);
+    expect((await list()).result).toMatchObject({
+      prompts: [{ name: "a" }],
+      _meta: { "io.modelcontextprotocol/serverInfo": { name: "acme" } },
+    });
   });
 });
 

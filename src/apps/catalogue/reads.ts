@@ -11,10 +11,8 @@ import type { Visitor } from "./visitor.js";
 type Read = (visitor: Visitor, query: Partial<Record<string, string>>) => Promise<object | undefined>;
 
 /** What a visitor can get, by its route. */
-export function readsOf(
-  { name: serverName, description, oauth }: ServerSettings,
-  advice: () => Promise<LibraryProblem[]>,
-): Record<string, Read> {
+export function readsOf(settings: ServerSettings, advice: () => Promise<LibraryProblem[]>): Record<string, Read> {
+  const { description, oauth } = settings;
   const histories = new Histories();
   return {
     contents: async (visitor): Promise<Contents> => ({ description, ...(await contentsFor(visitor)) }),
@@ -25,7 +23,7 @@ export function readsOf(
       return readable && histories.read(visitor, readable, Number(limit) || 1);
     },
     // Without OAuth, only the browser knows the server's public address.
-    hosts: (visitor, { url = "", name = "" }) => hostGuides(oauth?.resource ?? url, serverName, visitor, name),
+    hosts: (visitor, { url = "", name = "" }) => hostGuides(oauth?.resource ?? url, settings.name, visitor, name),
     usage: (visitor, { days }) => visitor.request(USAGE_METHOD, { days: days && Number(days) }),
     status: async (visitor) => withAdvice((await visitor.request(STATUS_METHOD)) as LibraryStatus, await advice()),
   };

@@ -45,7 +45,12 @@ export async function openTarget(
   }
 
   const { openLibrary } = await import("../../library/load.js");
-  const opened = await openLibrary(path, { ...loading, onProgress: note });
+  const onReload = (report: LoadReport): void => {
+    // The first release may come after the server has started.
+    if (opened.manifest?.name && !options?.name) server.internals.rename(opened.manifest.name);
+    loading.onReload?.(report);
+  };
+  const opened = await openLibrary(path, { ...loading, onReload, onProgress: note });
   const known = opened.manifest?.roles;
   if (callerRoles && known) {
     const complaint = (await import("../../library/reader/manifest/manifest.js")).unknownRole(callerRoles, [known]);

@@ -23,9 +23,13 @@ export function encodeNotification(method: string, params?: object): string {
 
 /** Encodes results, adding what the modern revision asks of each: its type and the server's name. */
 export class ResultEncoder {
-  readonly #meta: JsonObject;
+  #meta: JsonObject = {};
 
-  constructor({ name, version }: Implementation) {
+  constructor(server: Implementation) {
+    this.speakFor(server);
+  }
+
+  speakFor({ name, version }: Implementation): void {
     this.#meta = { [MetaKey.serverInfo]: { name, version } };
   }
 

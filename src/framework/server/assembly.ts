@@ -52,6 +52,7 @@ export interface Registrations {
 /** Only the code that wires a server holds this. The parts get what they use, and no more. */
 export interface Assembly {
   readonly inbox: Inbox;
+  readonly encoder: ResultEncoder;
   readonly resolver: Resolver;
   readonly lists: Lists;
   readonly fitFor: Fitter;
@@ -116,7 +117,7 @@ export function assemble(settings: Settings, { registry, methods, services, exte
   const sessions = new Sessions(state);
   const shared = { calls, memory, subscriptions, bus };
   const inbox = new Inbox({ ...shared, pipeline, sessions, streams, requests, encoder, limits, logger });
-  return { ...shared, inbox, resolver, lists, fitFor, observers, notifier, store, seal, tasks };
+  return { ...shared, inbox, encoder, resolver, lists, fitFor, observers, notifier, store, seal, tasks };
 }
 
 /** What the URI names for those who see everything decides: a wider, open template must not tell of a restricted one. */

@@ -89,6 +89,12 @@ export class ServerInternals {
     this.settings = settings;
   }
 
+  /** The one setting that can change while serving, for a server that starts before its manifest has been read. */
+  rename(name: string): void {
+    Object.assign(this.settings, { name });
+    this.#serving?.parts.encoder.speakFor(this.settings);
+  }
+
   addTool(tool: ToolItem): void {
     refuseSearchToolName(tool.key, this.settings);
     if (tool.task) this.#offerTasks();
