@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import { get } from "node:http";
+import { get, request } from "node:http";
 import fc from "fast-check";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { project, untilFileEnds } from "../cli/run.js";
 import { expectTexts, inBrowser, openPage } from "../support/browser.js";
 import { LIBRARY } from "./library.js";
@@ -114,6 +114,33 @@ test("a session previews prompts, and does nothing else", async () => {
   expect((await fetch(`${url}mcp?all`, { method: "POST", headers, body: "{}" })).status).toBe(401);
   for (const path of ["dev/status", "playground.html"]) expect((await fetch(url + path, { headers })).status).toBe(404);
   expect(JSON.stringify(await ada.json("contents", { all: "", role: "security" }))).not.toContain("triage");
+});
+
+test("a body is held within the server's budget, and a large one only for a visitor", async () => {
+  space.write("small.js", code.replace('version: "1.0.0"', 'version: "1.0.0", limits: { heldBytes: 3 * 2 ** 20 }'));
+  const { url } = await serveCatalogue(space, ["small.js", "--keys", "keys.json"]);
+  const { cookie } = await withKey(url, key);
+  const stall = (route: string, cookie = "") => {
+    const headers = { cookie, "content-type": "application/json", "content-length": 2 ** 20 };
+    const sending = request(`${url}catalogue/${route}`, { method: "POST", headers }).on("error", () => {});
+    onTestFinished(() => void sending.destroy());
+    sending.write("x".repeat(2 ** 20 - 1));
+    // The server may close the connection before the answer has been read.
+    return once(sending, "response").then(
+      ([{ statusCode }]) => statusCode,
+      () => "closed",
+    );
+  };
+  expect([413, "closed"]).toContain(await stall("sign-in"));
+  expect([401, "closed"]).toContain(await stall("preview"));
+  expect([408, 503, "closed"]).toContain(await Promise.race([1, 2, 3, 4].map(() => stall("preview", cookie))));
+  expect((await visitorAt(url).post("sign-in", { key: "x".repeat(20_000) })).status).toBe(413);
+});
+
+test("signing out ends that session, also for a copy of its cookie", async () => {
+  const [leaving, staying] = [await withKey(url, key), await withKey(url, key)];
+  await leaving.post("sign-out", {});
+  expect([(await leaving.get("contents")).status, (await staying.get("contents")).status]).toEqual([401, 200]);
 });
 
 test("no other site can post, frame it or rebind its name, and no cache keeps an answer", async () => {

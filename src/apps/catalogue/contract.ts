@@ -9,7 +9,8 @@ export interface Visit {
   title: string;
   /** With neither, everybody is an unknown caller. */
   signIn: { issuer: boolean; key: boolean };
-  visitor?: { id: string; name: string; roles: string[]; isAdmin: boolean };
+  /** `canMakeKeys` says that they signed in at the issuer, and that the server has a place for personal keys. */
+  visitor?: { id: string; name: string; roles: string[]; isAdmin: boolean; canMakeKeys: boolean };
   /** Set if they had signed in at the issuer, and only their token has run out. */
   hasExpired?: boolean;
 }

@@ -1,55 +1,45 @@
 // `serve --catalogue`: the library's web pages, and the routes that they read.
 
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { compress } from "hono/compress";
 import { HTTPException } from "hono/http-exception";
 import type { Caller } from "../../framework/access/caller.js";
-import { Seal } from "../../framework/core/asking/seal.js";
 import { ErrorCode, MCPError } from "../../framework/protocol/errors.js";
 import { parseJson } from "../../framework/protocol/json.js";
 import type { LooseObject } from "../../framework/protocol/types.js";
 import type { ServerInternals } from "../../framework/server/internals.js";
 import { sparingLogger } from "../../framework/support/sparing-logger.js";
 import type { LibraryProblem } from "../../operations/usage/types.js";
+import { readBody } from "./body.js";
 import type { Visit } from "./contract.js";
-import { IssuerClient, type IssuerOptions } from "./issuer-client.js";
 import { pageRoutes, strictPolicy } from "./page.js";
 import { readsOf } from "./reads.js";
 import { ownPagesOnly } from "./same-origin.js";
-import { Sessions } from "./sessions.js";
+import type { SignInParts } from "./sign-in/parts.js";
+import { signInRoutes } from "./sign-in/routes.js";
 import { Visitor } from "./visitor.js";
 
 interface CatalogueOptions {
   /** The folder of the package's build. */
   dist: string;
-  client?: IssuerOptions["client"];
-  /** Only says who is offered the admins' pages. The methods behind them check for themselves. */
+  signIn: SignInParts;
   isAdmin(caller: Caller): boolean;
   /** The warnings of `cuecard check` that loading a library does not find. */
   advice(): Promise<LibraryProblem[]>;
 }
 
-const MOST_BODY_BYTES = 2 ** 20;
+const MOST_PREVIEW_BYTES = 2 ** 20;
+/** Enough for the longest token that a cookie can keep. */
+const MOST_OTHER_BYTES = 16 * 1024;
 
 export async function catalogueRoutes(server: ServerInternals, options: CatalogueOptions): Promise<Hono> {
-  const { dist, client, isAdmin } = options;
-  const { oauth, keys, secret, name, title = name, limits } = server.settings;
+  const { dist, isAdmin } = options;
+  const { oauth, keys, name, title = name, limits } = server.settings;
   const logger = sparingLogger(server.logger);
-  const { issuer, resource, requiredScopes } = oauth ?? {};
-  const issuerClient = issuer && resource ? new IssuerClient({ issuer, resource, requiredScopes, client }) : undefined;
-  // A module's own `verify` may be a check of keys too.
-  const signIn = { issuer: Boolean(issuerClient), key: Boolean(keys || (oauth && !issuerClient)) };
-  const sessions = new Sessions({
-    seal: new Seal(secret),
-    authenticate: (token) => server.serving.authenticate(`Bearer ${token}`),
-    issuer: issuerClient,
-    takesKeys: signIn.key,
-    logger,
-  });
+  const { routes, sessions, ways: signIn } = signInRoutes(server, options.signIn, isAdmin);
 
   async function visitorOf(c: Context): Promise<Visitor> {
-    const { caller } = await sessions.of(c);
+    const { caller } = await sessions.find(c);
     if (!caller && (oauth || keys)) throw new HTTPException(401, { message: "Sign in first." });
     return new Visitor(server, caller, c.req.raw.signal);
   }
@@ -59,20 +49,22 @@ export async function catalogueRoutes(server: ServerInternals, options: Catalogu
     await next();
     c.header("Cache-Control", "no-store");
   });
-  api.use(
-    bodyLimit({
-      maxSize: MOST_BODY_BYTES,
-      onError: (c) => c.text("The catalogue takes at most 1 MiB.", 413, { Connection: "close" }),
-    }),
-  );
-  api.route("/", sessions.routes());
+  api.post("*", async (c, next) => {
+    // Only somebody who has been let in can make the server hold a large body.
+    const visitor = c.req.path.endsWith("/preview") ? await visitorOf(c) : undefined;
+    const limit = visitor ? MOST_PREVIEW_BYTES : MOST_OTHER_BYTES;
+    await readBody(c, server.serving.parts.memory, limit, visitor?.caller?.id);
+    await next();
+  });
+  api.route("/", routes);
 
   api.get("/visit", async (c) => {
-    const { caller, name: shownName, isFromIssuer } = await sessions.of(c);
+    const { caller, isFromIssuer } = await sessions.find(c);
     if (!caller) return c.json({ title, signIn, hasExpired: isFromIssuer } satisfies Visit);
     const { name: claimed, username, email, userId, roles } = caller.auth.user;
-    const shown = shownName ?? claimed ?? username ?? email ?? userId;
-    const visitor = { id: userId, name: shown, roles, isAdmin: isAdmin(caller) };
+    const shown = claimed ?? username ?? email ?? userId;
+    const canMakeKeys = Boolean(isFromIssuer && options.signIn.personalKeys);
+    const visitor = { id: userId, name: shown, roles, isAdmin: isAdmin(caller), canMakeKeys };
     return c.json({ title, signIn, visitor } satisfies Visit);
   });
   api.use("/contents", compress());

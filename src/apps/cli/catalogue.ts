@@ -10,6 +10,7 @@ import { catalogueRoutes } from "../catalogue/index.js";
 import { checkApart } from "./check-apart.js";
 import type { ServeFlags } from "./flags/serve.js";
 import { installation } from "./installation.js";
+import { openSignInWithFlags } from "./sign-in.js";
 import { complain } from "./terminal/output.js";
 
 /** What `serve --catalogue` answers beside the MCP endpoint. */
@@ -22,11 +23,10 @@ export async function cataloguePages(server: MCPServer, flags: ServeFlags): Prom
       "Without CUECARD_SECRET, a sign-in to the catalogue holds only in this process, until it ends.",
     );
   }
-  const { catalogueClientId: id } = flags;
-  const client = id ? { id, secret: process.env.CUECARD_CATALOGUE_CLIENT_SECRET || undefined } : undefined;
+  const signIn = await openSignInWithFlags(server, flags);
   const isAdmin = (caller: Caller): boolean => usageOf(server)?.isAdmin(caller) ?? false;
   const advice = (): Promise<Problem[]> => adviceOnFolders(server);
-  const routes = await catalogueRoutes(internals, { dist: dirname(installation.script), client, isAdmin, advice });
+  const routes = await catalogueRoutes(internals, { dist: dirname(installation.script), signIn, isAdmin, advice });
   // A module's own code must see Node's own Request and Response.
   return { fetch: routes.fetch, listener: getRequestListener(routes.fetch, { overrideGlobalObjects: false }) };
 }

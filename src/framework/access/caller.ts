@@ -45,6 +45,8 @@ export class Caller {
     readonly expiresAt?: number,
     /** Aborts when the caller's key is removed or changed. */
     readonly revoked?: AbortSignal,
+    /** A personal key lies in hosts' settings, so it has no admin's rights, whatever its roles. */
+    readonly isPersonalKey = false,
   ) {
     this.userId = auth.user.userId;
     // Cognito writes the claim as text.

@@ -41,13 +41,15 @@ export async function withLock<T>(path: string, work: () => Promise<T>, onWait?:
 
 function livingRival(path: string, own: string): string | undefined {
   const [folder, prefix] = [dirname(path), `${basename(path)}.lock.`];
+  // The folder may be on another machine, whose clock differs.
+  const now = statSync(own).mtimeMs;
   for (const name of readdirSync(folder)) {
     const file = join(folder, name);
     if (!name.startsWith(prefix) || name === basename(own)) continue;
     const [, pid, host] = name.slice(prefix.length).split(".");
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats) continue;
-    if (Date.now() - stats.mtimeMs < SILENT_FOR_DEAD_MS && (host !== machine() || isRunning(Number(pid)))) return file;
+    if (now - stats.mtimeMs < SILENT_FOR_DEAD_MS && (host !== machine() || isRunning(Number(pid)))) return file;
     rmSync(file, { force: true });
   }
   return undefined;

@@ -84,7 +84,7 @@ class Usage implements UsageReader {
   }
 
   isAdmin(caller: Caller | undefined): boolean {
-    return this.#server.internals.registry.allows(this.#admins, caller);
+    return !caller?.isPersonalKey && this.#server.internals.registry.allows(this.#admins, caller);
   }
 
   async report({ days }: { days?: number } = {}): Promise<UsageReport> {

@@ -1,6 +1,6 @@
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import type { Seal } from "../../framework/core/asking/seal.js";
+import type { Seal } from "../../../framework/core/asking/seal.js";
 
 /** Browsers drop a cookie of more than 4096 bytes, and a token with many claims is longer than that. */
 const PART_LENGTH = 3800;
