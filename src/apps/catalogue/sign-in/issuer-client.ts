@@ -113,7 +113,8 @@ export class IssuerClient {
   async finish(attempt: Attempt, received: URLSearchParams): Promise<Tokens> {
     const { request, omitsResource } = attempt;
     const response = await redeemCode(await this.#authority(attempt), request, received);
-    const { refresh_token: refreshToken, scope = attempt.scope } = response;
+    const refreshToken = response.refresh_token;
+    const scope = findGrantedScope(attempt.scope, response);
     const grant = refreshToken ? { client: request.client, refreshToken, scope, omitsResource } : undefined;
     return readTokens(response, grant);
   }
@@ -180,6 +181,14 @@ export class IssuerClient {
     const { client_id, client_secret, token_endpoint_auth_method, id_token_signed_response_alg } = registered;
     return { client_id, client_secret, token_endpoint_auth_method, id_token_signed_response_alg };
   }
+}
+
+/** An issuer may list only the access token's scopes. A refresh needs the ID token's too, to hear of a new address. */
+function findGrantedScope(asked: string, response: oauth.TokenEndpointResponse): string {
+  const claims = oauth.getValidatedIdTokenClaims(response);
+  const signs: Record<string, unknown> = { openid: claims?.sub, profile: claims?.name, email: claims?.email };
+  const ofIdToken = asked.split(" ").filter((scope) => signs[scope] !== undefined);
+  return [...new Set([...(response.scope ?? asked).split(" "), ...ofIdToken])].join(" ").trim();
 }
 
 function readTokens(response: oauth.TokenEndpointResponse, grant: OfflineGrant | undefined): Tokens {
