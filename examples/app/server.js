@@ -1,4 +1,4 @@
-// A tool with an app: `npx cuecard serve examples/app/server.js`. A host with MCP Apps draws the poll in the chat.
+// A tool with an app: `cuecard serve examples/app/server.js`. A host with MCP Apps draws the poll in the chat.
 
 import { readFileSync } from "node:fs";
 import { MCPServer } from "cuecard";

@@ -96,19 +96,21 @@ export class Pipeline {
       this.#end(call, finished);
     };
 
-    let result: MaybePromise<Result>;
+    const fail = (error: unknown): void => this.#fail(call, error);
+    const runRound = (round: Round, isFirst: boolean): MaybePromise<Result> =>
+      isFirst ? this.#runRound(call, route, target, call.params, round) : this.#runAgain(call, route, round);
+
     try {
-      result = method.asks
-        ? this.#parts.asking.run(call, (round, isFirst) =>
-            isFirst ? this.#runRound(call, route, target, call.params, round) : this.#runAgain(call, route, round),
-          )
-        : this.#runRound(call, route, target, call.params, undefined);
+      if (method.asks) {
+        this.#parts.asking.run(call, runRound, finish, fail);
+        return;
+      }
+      const result = this.#runRound(call, route, target, call.params, undefined);
+      if (isPromise(result)) result.then(finish, fail);
+      else finish(result);
     } catch (error) {
-      this.#fail(call, error);
-      return;
+      fail(error);
     }
-    if (isPromise(result)) result.then(finish, (error) => this.#fail(call, error));
-    else finish(result);
   }
 
   #runRound(call: Call, route: Route, target: unknown, sent: JsonObject, round?: Round): MaybePromise<Result> {

@@ -26,22 +26,40 @@ export class Asking {
     this.#askClient = askClient;
   }
 
-  run(call: Call, runRound: RunRound): MaybePromise<Result> {
+  /** Ends in `finish` or `fail`, or throws. A handler that never uses its round is only awaited. */
+  run(call: Call, runRound: RunRound, finish: (result: Result) => void, fail: (error: unknown) => void): void {
     const { client, params } = call;
     if (client.isModern && (params.requestState !== undefined || params.inputResponses !== undefined)) {
-      return this.#resumption.resume(call, (round, suspend) =>
-        settle(call, round, runRound(round, false), () =>
-          call.task ? this.#askAndRunAgain(call, round, runRound, 1) : suspend(),
-        ),
-      );
+      this.#resume(call, runRound).then(finish, fail);
+      return;
     }
     const round = new Round();
     const outcome = runRound(round, true);
-    if (!isPromise(outcome) && !round.isUsed) return outcome;
+    const follow = (): void => void this.#follow(call, round, outcome, runRound).then(finish, fail);
+    if (round.isUsed) follow();
+    else if (!isPromise(outcome)) finish(outcome);
+    else {
+      round.onFirstUse = follow;
+      outcome.then(
+        (result) => round.endIfUnused() && finish(result),
+        (error) => round.endIfUnused() && fail(error),
+      );
+    }
+  }
+
+  #follow(call: Call, round: Round, outcome: MaybePromise<Result>, runRound: RunRound): Promise<Result> {
     return settle(call, round, outcome, () =>
-      client.isModern && !call.task
+      call.client.isModern && !call.task
         ? this.#resumption.suspend(call, round)
         : this.#askAndRunAgain(call, round, runRound, 1),
+    );
+  }
+
+  #resume(call: Call, runRound: RunRound): Promise<Result> {
+    return this.#resumption.resume(call, (round, suspend) =>
+      settle(call, round, runRound(round, false), () =>
+        call.task ? this.#askAndRunAgain(call, round, runRound, 1) : suspend(),
+      ),
     );
   }
 

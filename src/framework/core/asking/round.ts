@@ -44,6 +44,8 @@ type EffectGuard = <T>(key: string, act: () => MaybePromise<T>) => Promise<T>;
 export class Round {
   /** Set when the round has stopped for its questions. */
   isSuspended = false;
+  /** Runs when the handler first asks, remembers or commits. */
+  onFirstUse: (() => void) | undefined;
   readonly #guard: EffectGuard | undefined;
   #activity: Activity | undefined;
   #interrupts: ((reason: Error) => void)[] | undefined;
@@ -65,6 +67,12 @@ export class Round {
 
   get activity(): Activity {
     return this.#activity ?? this.#begin(emptyJournal());
+  }
+
+  /** For a handler that has returned. Says whether it did without the round, which a stray later use cannot change. */
+  endIfUnused(): boolean {
+    this.onFirstUse = undefined;
+    return !this.isUsed;
   }
 
   /** The round that follows once the questions have their answers, in the same order. */
@@ -145,6 +153,7 @@ export class Round {
 
   #begin(journal: Journal): Activity {
     this.#activity = { journal, questions: new Map(), asked: new Map(), commits: [], work: new Map() };
+    this.onFirstUse?.();
     return this.#activity;
   }
 
