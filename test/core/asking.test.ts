@@ -5,7 +5,7 @@ import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { CLIENTS, connectOfficial } from "../support/clients.js";
 import { eventually } from "../support/eventually.js";
-import { failureOf, makeServer, textOf } from "../support/server.js";
+import { failureOf, gate, makeServer, textOf } from "../support/server.js";
 import { modernMeta, rpc } from "../support/wire.js";
 
 const accept = (content) => ({ action: "accept", content });
@@ -122,6 +122,21 @@ test("composed prompts that use the same key each get their own answer", async (
   const words = ["one", "two"];
   const { messages } = await connect(server, { onElicit: () => accept({ word: words.shift() }) }).getPrompt("outer");
   expect(messages.map(({ content }) => content.text)).toEqual(["one", "two"]);
+});
+
+test("a handler that first asks after a wait is heard, and a use after its answer changes nothing", async () => {
+  const late = vi.fn();
+  const { opened, open } = gate();
+  const server = makeServer().tool({ name: "roots" }, async (_, ctx) => {
+    await new Promise(setImmediate);
+    return (await ctx.listRoots())[0].uri;
+  });
+  server.tool({ name: "stray" }, async (_, ctx) => void setImmediate(() => open(ctx.onCommit(late))));
+  const client = connect(server, { roots: [{ uri: "file:///a" }] });
+  await client.callTool("stray");
+  await opened;
+  expect(textOf(await client.callTool("roots"))).toBe("file:///a");
+  expect(late).not.toHaveBeenCalled();
 });
 
 test("one key cannot carry a yes over to another question", async () => {

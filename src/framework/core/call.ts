@@ -8,6 +8,7 @@ import type { Lifespan } from "../services/lifespan.js";
 import type { Entry } from "../sources/entry.js";
 import { andThen, isPromise, type MaybePromise } from "../support/maybe-promise.js";
 import type { Client } from "./client.js";
+import type { Fit } from "./fit.js";
 import type { Hold } from "./limits/memory-budget.js";
 import type { Span } from "./telemetry/opentelemetry.js";
 import type { Transport } from "./transport.js";
@@ -44,7 +45,8 @@ export class Call {
   /** The request's `_meta`. */
   readonly meta: JsonObject;
   forward: Forward | undefined;
-  /** Gets the outcome. The pipeline sets it. */
+  /** How its answer is fitted to the client, and who gets that answer. The pipeline sets both first. */
+  fit!: Fit;
   respond!: Respond;
   /** Set once the call runs as a task, and so no longer depends on its request or connection. */
   task: CallTask | undefined;

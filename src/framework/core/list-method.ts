@@ -4,7 +4,7 @@ import { MCPError } from "../protocol/errors.js";
 import { stringParam } from "../protocol/guards.js";
 import type { CacheHints, JsonObject } from "../protocol/types.js";
 import type { Call } from "./call.js";
-import type { Fit, Fitter } from "./fit.js";
+import type { Fit } from "./fit.js";
 import type { Method } from "./method.js";
 import { type Page, PageCache } from "./page-cache.js";
 import type { Resolver } from "./resolver.js";
@@ -34,14 +34,12 @@ const BASE64URL = /^(?:[\w-]{4}){0,4096}(?:[\w-]{2,3})?$/;
 /** Makes the methods that list. Callers with the same view and fit share a page's bytes. */
 export class Lists {
   readonly #resolver: Resolver;
-  readonly #fitFor: Fitter;
   readonly #pageSize: number;
   readonly #ttlMs: number | undefined;
   readonly #cache = new PageCache();
 
-  constructor(resolver: Resolver, fitFor: Fitter, { pageSize = Number.POSITIVE_INFINITY, listTtlMs }: CoreOptions) {
+  constructor(resolver: Resolver, { pageSize = Number.POSITIVE_INFINITY, listTtlMs }: CoreOptions) {
     this.#resolver = resolver;
-    this.#fitFor = fitFor;
     this.#pageSize = pageSize;
     this.#ttlMs = listTtlMs;
   }
@@ -61,7 +59,7 @@ export class Lists {
 
   #page(list: List, after: string, call: Call): EncodedList {
     const resolver = this.#resolver;
-    const fit = this.#fitFor(call.client);
+    const { fit } = call;
     const key = `${list.field} ${fit.key} ${after}`;
     const { tail, nextCursor } = this.#cache.get(resolver.revision, resolver.viewOf(call).key, key, (): Page => {
       const rest = list.rows(call, fit).filter(({ place }) => place > after);
@@ -89,7 +87,7 @@ export class Lists {
     const listings = result[field] as JsonObject[];
     if (!Array.isArray(listings)) throw new TypeError(`Middleware gave a list without '${field}'`);
     const hasRun = call.dependsOnView;
-    const visible = new Map(list.rows(call, this.#fitFor(call.client)).map((row) => [row.key, row]));
+    const visible = new Map(list.rows(call, call.fit).map((row) => [row.key, row]));
     const kept = listings.flatMap((listing): JsonObject[] => {
       const row = visible.get(listing[keyField] as string);
       return row ? [hasRun ? listing : (row.listing() as JsonObject)] : [];

@@ -13,6 +13,7 @@ import { asksForInput } from "./asking/resumption.js";
 import type { Round } from "./asking/round.js";
 import { type Call, type Outcome, type Respond, STOP_GRACE_MS } from "./call.js";
 import { CallContext } from "./call-context.js";
+import type { Fitter } from "./fit.js";
 import type { CallsUnderWay } from "./limits/calls-under-way.js";
 import { mask } from "./mask.js";
 import { invokerOf } from "./method.js";
@@ -33,6 +34,7 @@ interface PipelineParts extends Judge {
   readonly services: Container;
   readonly calls: CallsUnderWay;
   readonly asking: Asking;
+  readonly fitFor: Fitter;
   readonly observers: readonly Observer[];
   readonly logger: Logger;
 }
@@ -47,6 +49,7 @@ export class Pipeline {
   /** Calls `respond` exactly once, and never throws. A synchronous handler is answered before this returns. */
   handle(call: Call, respond: Respond): void {
     call.respond = respond;
+    call.fit = this.#parts.fitFor(call.client);
     const { calls, observers } = this.#parts;
     let run: () => void;
     try {

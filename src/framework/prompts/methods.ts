@@ -1,6 +1,6 @@
 import type { Call } from "../core/call.js";
 import { checkerOf } from "../core/client.js";
-import type { Fit, Fitter } from "../core/fit.js";
+import type { Fit } from "../core/fit.js";
 import type { Lists } from "../core/list-method.js";
 import { mask } from "../core/mask.js";
 import type { Invoker, Method, Methods } from "../core/method.js";
@@ -30,7 +30,7 @@ export function isOffered({ item, prompt }: Prompt, invoker: Invoker, fit: Fit):
   return invoker === "handler" || item.isForUsers;
 }
 
-export function promptMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, logger: Logger): Methods {
+export function promptMethods(resolver: Resolver, lists: Lists, logger: Logger): Methods {
   const list = lists.method({
     field: "prompts",
     keyField: "name",
@@ -42,7 +42,8 @@ export function promptMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, 
     placeOf: (name, call) => resolver.placeOf("prompt", name, call),
   });
 
-  function render(prompt: Prompt, sent: JsonObject, ctx: Context, call: Call, fit: Fit): MaybePromise<unknown> {
+  function render(prompt: Prompt, sent: JsonObject, ctx: Context, call: Call): MaybePromise<unknown> {
+    const { fit } = call;
     const { input, handler } = prompt.item;
     if (fit.quirks.typing === "placeholders" && call.entry === prompt && areMarkers(sent, input.fields)) {
       return renderForLater(prompt, ctx, call);
@@ -67,7 +68,7 @@ export function promptMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, 
     }
   }
 
-  function withNotesOnFiles(result: GetPromptResult, entry: Prompt, call: Call, fit: Fit): GetPromptResult {
+  function withNotesOnFiles(result: GetPromptResult, entry: Prompt, call: Call): GetPromptResult {
     const { prompt } = entry;
     if (!prompt || (!prompt.bundle && prompt.plugin === undefined)) return result;
     // The notes differ by host, and so the answer depends on the view.
@@ -75,15 +76,15 @@ export function promptMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, 
     const bundle = view.bundleOf(entry);
     const subagents = view.subagentsOf(entry);
     for (const subagent of subagents) call.notePassed(subagent.entry.rule);
-    const noted = bundle ? withBundleNote(result, prompt, fit, bundle.name) : result;
-    return subagents.length > 0 ? withSubagentNote(noted, prompt, fit, subagents) : noted;
+    const noted = bundle ? withBundleNote(result, prompt, call.fit, bundle.name) : result;
+    return subagents.length > 0 ? withSubagentNote(noted, prompt, call.fit, subagents) : noted;
   }
 
   const get: Method<Prompt> = {
     asks: true,
     resolve: (params, call, invoker) =>
       resolver.require("prompt", stringParam(params.name, "name"), call, (prompt) =>
-        isOffered(prompt, invoker, fitFor(call.client)),
+        isOffered(prompt, invoker, call.fit),
       ),
 
     adapt({ item: { input } }, params, call) {
@@ -91,7 +92,7 @@ export function promptMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, 
         call.noteOnArguments = noteOnUnknown(objectParam(params.arguments, "arguments"), input.fields);
         return params;
       }
-      const { typing } = fitFor(call.client).quirks;
+      const { typing } = call.fit.quirks;
       if (!typing) return params;
       const sent = objectParam(params.arguments, "arguments");
       if (typing === "placeholders") return { ...params, arguments: toMarkers(sent, input.fields) };
@@ -101,10 +102,9 @@ export function promptMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, 
     },
 
     run(prompt, params, ctx, call) {
-      const fit = fitFor(call.client);
-      return andThen(render(prompt, objectParam(params.arguments, "arguments"), ctx, call, fit), (returned) => {
+      return andThen(render(prompt, objectParam(params.arguments, "arguments"), ctx, call), (returned) => {
         const result = withVersion(toPromptResult(returned), prompt);
-        return withNotesOnFiles(result, prompt, call, fit);
+        return withNotesOnFiles(result, prompt, call);
       });
     },
 
@@ -114,7 +114,7 @@ export function promptMethods(resolver: Resolver, lists: Lists, fitFor: Fitter, 
       const versioned = withVersion(result as GetPromptResult, prompt);
       const noted = call.noteOnArguments ? withNote(versioned, call.noteOnArguments) : versioned;
       // A prompt that is called as a tool keeps its images.
-      return call.forward ? noted : fitted(noted, prompt, call, fitFor(call.client));
+      return call.forward ? noted : fitted(noted, prompt, call);
     },
   };
 
@@ -139,7 +139,7 @@ function noteOnUnknown(sent: JsonObject, fields: readonly Field[]): string | und
 /** A host that fills in the values later gets the same text from nearly every get of a prompt. */
 const templateMakerOf = memoized((_item: Prompt["item"]) => rememberingLast(toTemplate));
 
-function fitted(result: GetPromptResult, { item }: Prompt, { client }: Call, fit: Fit): GetPromptResult {
+function fitted(result: GetPromptResult, { item }: Prompt, { client, fit }: Call): GetPromptResult {
   const { flatten: wanted, quirks } = fit;
   let whole = result;
   if (typeof wanted === "function" ? wanted(checkerOf(client)) : wanted) whole = flatten(whole);

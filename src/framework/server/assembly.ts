@@ -10,7 +10,7 @@ import { Seal } from "../core/asking/seal.js";
 import type { Call } from "../core/call.js";
 import { completionMethod } from "../core/completion.js";
 import { describeServer, discoverMethod, type SelfDescription } from "../core/discovery.js";
-import { type Fitter, fitterOf } from "../core/fit.js";
+import { fitterOf } from "../core/fit.js";
 import { CallsUnderWay } from "../core/limits/calls-under-way.js";
 import { MemoryBudget } from "../core/limits/memory-budget.js";
 import { Lists } from "../core/list-method.js";
@@ -55,7 +55,6 @@ export interface Assembly {
   readonly encoder: ResultEncoder;
   readonly resolver: Resolver;
   readonly lists: Lists;
-  readonly fitFor: Fitter;
   /** More can be added until the first call. */
   readonly observers: Observer[];
   readonly calls: CallsUnderWay;
@@ -96,14 +95,14 @@ export function assemble(settings: Settings, { registry, methods, services, exte
 
   const resolver = new Resolver(registry, logger);
   const fitFor = fitterOf(settings);
-  const lists = new Lists(resolver, fitFor, settings);
+  const lists = new Lists(resolver, settings);
   const describe = (): SelfDescription => describeServer(settings, extensions);
   methods.define({
     "server/discover": discoverMethod(describe, settings.listTtlMs),
     [LISTEN]: listenMethod,
     "completion/complete": completionMethod(resolver),
-    ...promptMethods(resolver, lists, fitFor, logger),
-    ...toolMethods(resolver, lists, fitFor, (call) => tasks.start(call)),
+    ...promptMethods(resolver, lists, logger),
+    ...toolMethods(resolver, lists, (call) => tasks.start(call)),
     ...resourceMethods(resolver, lists),
     ...handshakeMethods(describe, state, streams),
   });
@@ -111,13 +110,13 @@ export function assemble(settings: Settings, { registry, methods, services, exte
   const observers: Observer[] = [];
   if (tracer) observers.push(spanObserver(tracer, methods, logger));
   if (settings.logCalls) observers.push(logObserver(logger));
-  const viewKeyOf = ({ caller, client }: Call): string => fitFor(client).key + registry.viewFor(caller).key;
-  const pipeline = new Pipeline({ methods, services, calls, asking, observers, logger, allows, viewKeyOf });
+  const viewKeyOf = ({ caller, fit }: Call): string => fit.key + registry.viewFor(caller).key;
+  const pipeline = new Pipeline({ methods, fitFor, services, calls, asking, observers, logger, allows, viewKeyOf });
 
   const sessions = new Sessions(state);
   const shared = { calls, memory, subscriptions, bus };
   const inbox = new Inbox({ ...shared, pipeline, sessions, streams, requests, encoder, limits, logger });
-  return { ...shared, inbox, encoder, resolver, lists, fitFor, observers, notifier, store, seal, tasks };
+  return { ...shared, inbox, encoder, resolver, lists, observers, notifier, store, seal, tasks };
 }
 
 /** What the URI names for those who see everything decides: a wider, open template must not tell of a restricted one. */

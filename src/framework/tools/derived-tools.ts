@@ -1,5 +1,5 @@
 import type { Call } from "../core/call.js";
-import type { Fit, Fitter } from "../core/fit.js";
+import type { Fit } from "../core/fit.js";
 import type { Resolver } from "../core/resolver.js";
 import { FILE_TOOL, needsFileTool } from "../prompts/bundle-note.js";
 import { isOffered } from "../prompts/methods.js";
@@ -21,17 +21,15 @@ const NONE: ByName = new Map();
 /** The tools are worked out from the caller's view, so nothing has to keep them in step with what is served. */
 export class DerivedTools {
   readonly #resolver: Resolver;
-  readonly #fitFor: Fitter;
   readonly #byFit = memoized((_seen: View | readonly Listed[]) => new Map<Fit, ByName>());
   #search: { revision: number; loading: Promise<PromptSearch> } | undefined;
 
-  constructor(resolver: Resolver, fitFor: Fitter) {
+  constructor(resolver: Resolver) {
     this.#resolver = resolver;
-    this.#fitFor = fitFor;
   }
 
   of(call: Call): ByName {
-    const fit = this.#fitFor(call.client);
+    const { fit } = call;
     if (!fit.key && !fit.promptsAsTools) return NONE;
     const view = this.#resolver.viewOf(call);
     // A tool for each prompt is much to hold, so callers with one list share them. The others need no list at all.
@@ -45,7 +43,7 @@ export class DerivedTools {
   checkSearchResult(result: LooseObject, call: Call): JsonObject {
     const matches: unknown = result.structuredContent?.prompts;
     if (call.params.name !== SEARCH_TOOL || !Array.isArray(matches) || !this.of(call).has(SEARCH_TOOL)) return result;
-    const fit = this.#fitFor(call.client);
+    const { fit } = call;
     const visible = new Map(this.#prompts(this.#resolver.viewOf(call), fit).map((prompt) => [prompt.name, prompt]));
     const kept = matches.flatMap(({ name }) => visible.get(name) ?? []);
     return { ...result, ...matchesResult(kept, fit.quirks) };

@@ -1,7 +1,6 @@
 import { error } from "../content/helpers.js";
 import type { Call } from "../core/call.js";
 import { requireTasks, takesTasks } from "../core/client.js";
-import type { Fitter } from "../core/fit.js";
 import type { Lists } from "../core/list-method.js";
 import type { Method, Methods } from "../core/method.js";
 import type { Resolver } from "../core/resolver.js";
@@ -17,14 +16,9 @@ import { portableTool } from "./portable-tool.js";
 import { SEARCH_TOOL } from "./prompts-as-tools.js";
 import { toToolResult } from "./result.js";
 
-export function toolMethods(
-  resolver: Resolver,
-  lists: Lists,
-  fitFor: Fitter,
-  startTask: (call: Call) => Promise<void>,
-): Methods {
-  const derived = new DerivedTools(resolver, fitFor);
-  const isRefitted = (tool: ToolItem, call: Call): boolean => !!fitFor(call.client).key && !!portableTool(tool);
+export function toolMethods(resolver: Resolver, lists: Lists, startTask: (call: Call) => Promise<void>): Methods {
+  const derived = new DerivedTools(resolver);
+  const isRefitted = (tool: ToolItem, call: Call): boolean => !!call.fit.key && !!portableTool(tool);
 
   const list = lists.method({
     field: "tools",
@@ -39,7 +33,7 @@ export function toolMethods(
       ].sort((a, b) => (a.place < b.place ? -1 : 1)),
     placeOf(name, call) {
       const place = resolver.placeOf("tool", name, call) ?? derived.of(call).get(name)?.place;
-      if (place || fitFor(call.client).promptsAsTools !== "each") return place;
+      if (place || call.fit.promptsAsTools !== "each") return place;
       const former = resolver.placeOf("prompt", name, call);
       return former && DERIVED_PLACE + former;
     },
