@@ -188,6 +188,11 @@ describe("the whole schema", () => {
     ["one beside a transform that throws", { n: rejecting, m: z.string().transform(throws) }],
     ["two in a custom type", { n: z.custom(rejects).refine(rejects) }],
     ["two after a pipe", { n: z.string().pipe(rejecting.refine(rejects)).optional() }],
+    ["one under catch", { n: rejecting.catch("fallback") }],
+    ["one that throws, deep under catch", { n: z.array(z.string().superRefine(throws)).catch([]) }],
+    ["a transform under catch", { n: z.string().transform(throws).catch("fallback") }],
+    ["a custom type under catch", { n: z.custom(throws).catch("fallback") }],
+    ["one in a union whose other branch fits", { n: z.union([z.string().refine(throws), z.string()]) }],
     ["two in a list in a union", { n: z.union([z.number(), z.array(z.lazy(() => rejecting.refine(rejects)))]) }],
   ])("refinements that reject are a masked error, not a crash: %s", async (_, shape) => {
     const server = makeServer().prompt({ name: "p", schema: z.object(shape) }, () => "");

@@ -1,14 +1,16 @@
 // Zod starts async refinements together, but stops listening to the others when one throws or a union is settled.
 // A rejection among those is unhandled, which ends the process. So a schema that calls the program's functions is
 // parsed as a copy in which they cannot throw: what they throw becomes an issue, and is thrown after the parse.
+// Zod's public API reaches neither a `superRefine`'s function nor the parse's context, hence `_zod`, in this file alone.
 
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { andThen, type MaybePromise } from "../support/maybe-promise.js";
 import { memoized } from "../support/memoized.js";
 import { isZod4, type ZodSchema } from "./zod.js";
 
 interface Payload {
   value: unknown;
-  issues: object[];
+  issues: { [member: string]: unknown; thrown?: unknown }[];
 }
 
 /** `$ZodCheck`, which Zod Core defines for library authors. */
@@ -16,15 +18,9 @@ interface Check {
   _zod: { def: { check: string }; check(payload: Payload): unknown };
 }
 
-interface Issue extends StandardSchemaV1.Issue {
-  params?: unknown;
-  /** The issues of a union's branches, and of a record's key. */
-  errors?: Issue[][];
-  issues?: Issue[];
-}
-
-class Thrown {
-  constructor(readonly error: unknown) {}
+/** A schema's own step in a parse. Zod hands each step a copy of the parse's options. */
+interface Step {
+  _zod: { run(payload: Payload, options: { thrown: unknown[] }): MaybePromise<Payload> };
 }
 
 /** Whether checking this node may call a function of the program's. */
@@ -38,23 +34,29 @@ export async function parseAsync(
   value: unknown,
   abortEarly = false,
 ): Promise<StandardSchemaV1.Result<unknown>> {
+  const thrown: unknown[] = [];
   // `abortEarly` is internal to Zod, whose public form of it gives no issues. Without it a flood of bad values costs
   // an issue for each field of each, but the verdict is the same.
-  const { data, error } = await schema.safeParseAsync(value, { abortEarly });
-  if (error) rethrow(error.issues);
+  const { data, error } = await schema.safeParseAsync(value, { abortEarly, thrown });
+  if (thrown.length > 0) throw thrown[0];
   return error ?? { value: data };
 }
 
-function rethrow(issues: readonly Issue[]): void {
-  for (const issue of issues) {
-    if (issue.params instanceof Thrown) throw issue.params.error;
-    rethrow(issue.errors?.flat() ?? issue.issues ?? []);
-  }
-}
+export const withGuardedFunctions: (schema: ZodSchema) => ZodSchema = memoized((schema) => {
+  const copy = schema.clone(guardedDefinition(schema));
+  if (callsProgram(schema) || schema.def.transform) collectThrown(copy as ZodSchema & Step);
+  return copy;
+});
 
-export const withGuardedFunctions: (schema: ZodSchema) => ZodSchema = memoized((schema) =>
-  schema.clone(guardedDefinition(schema)),
-);
+/** Notes what was thrown where it happens, since a `.catch()` or a union further out would drop the issue. */
+function collectThrown({ _zod }: Step): void {
+  const { run } = _zod;
+  _zod.run = (payload, options) =>
+    andThen(run(payload, options), (result) => {
+      for (const issue of result.issues) if ("thrown" in issue) options.thrown.push(issue.thrown);
+      return result;
+    });
+}
 
 function guardedDefinition(schema: ZodSchema): object {
   const { def } = schema;
@@ -95,7 +97,7 @@ function guard<Args extends [...unknown[], Payload]>(run: (...args: Args) => unk
   return (...args) => {
     const payload = args.at(-1) as Payload;
     const note = (error: unknown): void => {
-      payload.issues.push({ code: "custom", message: "It threw", input: payload.value, params: new Thrown(error) });
+      payload.issues.push({ code: "custom", message: "It threw", input: payload.value, thrown: error });
     };
     try {
       const result = run(...args);
