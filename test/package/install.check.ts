@@ -56,7 +56,7 @@ describe.each([
     mkdirSync(app);
     writeFileSync(join(app, "package.json"), '{ "name": "app", "private": true, "type": "module" }');
     copyFileSync(join(import.meta.dirname, "consumer.ts"), join(app, "server.ts"));
-    await run(app, "npm", "install", "--engine-strict", "--no-audit", specifier(), "zod");
+    await run(app, "npm", "install", "--engine-strict", "--allow-git=root", "--no-audit", specifier(), "zod");
     settings = await run(app, "npx", "--no-install", "cuecard", "init");
   });
 

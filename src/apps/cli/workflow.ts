@@ -45,7 +45,7 @@ jobs:
             echo "::error::Set the repository variable CUECARD_PACKAGE to the URL of your copy of Cuecard."
             exit 1
           fi
-          npm install --prefix "$RUNNER_TEMP/cuecard" --no-audit --no-fund "$CUECARD_PACKAGE"
+          npm install --prefix "$RUNNER_TEMP/cuecard" --allow-git=root --allow-remote=root --no-audit --no-fund "$CUECARD_PACKAGE"
           echo "$RUNNER_TEMP/cuecard/node_modules/.bin" >> "$GITHUB_PATH"
 
       - name: Check
