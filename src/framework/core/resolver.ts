@@ -98,9 +98,10 @@ export class Resolver {
     return this.#registry.rules.length === 0;
   }
 
-  #view({ caller }: Call): View {
+  #view({ caller, transport }: Call): View {
     this.#registry.requireReady();
-    return this.#registry.viewFor(caller);
+    const view = this.#registry.viewFor(caller);
+    return transport.delivered ? view.without(transport.delivered) : view;
   }
 
   #unknown<K extends Kind>(kind: K, name: string, call: Call, isOffered?: (entry: Entry<K>) => boolean): MCPError {

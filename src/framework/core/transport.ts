@@ -1,4 +1,5 @@
 import type { Caller } from "../access/caller.js";
+import type { DeliveredItems } from "../sources/view.js";
 
 /** Carries messages to a client, other than the response to a request. */
 export interface MessageStream {
@@ -19,6 +20,8 @@ export interface Transport {
   readonly address: string;
   /** Set by the server's own pages, for a call that is no use of a prompt. No client can set it. */
   readonly isPreview?: boolean;
+  /** Set at the marketplace's own address for MCP, whose lists lack these. */
+  readonly delivered?: DeliveredItems;
   /** Where each request has a connection of its own: whether that has been lost. */
   readonly isDisconnected?: boolean;
   /** Absent where the transport has no headers. `name` is in lower case. */

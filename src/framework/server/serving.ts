@@ -10,6 +10,7 @@ import { closeAllAndExit, closeOnSignal } from "../transport/exit.js";
 import type { Listening } from "../transport/http/address.js";
 import type * as Http from "../transport/http/index.js";
 import type { OtherPaths } from "../transport/http/listening.js";
+import type { Route } from "../transport/http/route.js";
 import type { OpenTransport } from "../transport/open-transport.js";
 import { Stdio } from "../transport/stdio.js";
 import { type Assembly, assemble, type Registrations } from "./assembly.js";
@@ -36,6 +37,8 @@ const CLIENT_GRACE_MS = 100;
 /** A server from its first client on: it opens the transports, and closes them in order. */
 export class Serving {
   readonly parts: Assembly;
+  /** What HTTP answers besides MCP. More can be added at any time. */
+  readonly routes: Route[] = [];
   readonly #settings: ServerSettings;
   readonly #registry: Registry;
   readonly #closeServer: () => Promise<void>;
@@ -148,7 +151,8 @@ export class Serving {
     const http = await import("../transport/http/index.js");
     const gate = await this.#importGate();
     const { inbox, memory } = this.parts;
-    const side = { ...http, endpoint: new http.Endpoint(inbox, memory, gate, this.#settings, this.#registry) };
+    const endpoint = new http.Endpoint(inbox, memory, gate, this.#settings, this.#registry, this.routes);
+    const side = { ...http, endpoint };
     this.#http = side;
     return side;
   }

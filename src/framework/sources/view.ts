@@ -29,6 +29,13 @@ export interface Holdings {
   rules(): readonly Rule[];
 }
 
+/** The items that a caller's host has as files. */
+export interface DeliveredItems {
+  /** Equal for those that have the same. */
+  readonly key: string;
+  has(kind: Kind, listed: Listed): boolean;
+}
+
 /**
  * What one caller sees: the items whose rules they pass, in their channel, with only the files whose rules they pass.
  * Every name is settled here, among those items alone, so that a hidden item changes nothing for them.
@@ -39,6 +46,7 @@ export class View {
   readonly #holdings: Holdings;
   /** In the order in which they get a name. */
   readonly #sources: readonly (CodeSource | Release)[];
+  readonly #delivered: DeliveredItems | undefined;
   #key: string | undefined;
 
   constructor(
@@ -46,7 +54,9 @@ export class View {
     /** One for each library. */
     readonly releases: readonly Release[],
     readonly passes: Passes,
+    delivered?: DeliveredItems,
   ) {
+    this.#delivered = delivered;
     this.revision = holdings.revision();
     this.#holdings = holdings;
     this.#sources = [holdings.code, ...releases, ...holdings.mounts()];
@@ -57,6 +67,7 @@ export class View {
     this.#key ??= [
       ...this.releases.map(({ channel }) => channel),
       ...this.#holdings.rules().flatMap((rule) => (this.passes(rule) ? rule.key : [])),
+      ...(this.#delivered ? [this.#delivered.key] : []),
     ].join();
     return this.#key;
   }
@@ -64,6 +75,11 @@ export class View {
   /** The same channels, with no access check: for the server's own bookkeeping, never for an answer. */
   withoutRules(): View {
     return new View(this.#holdings, this.releases, () => true);
+  }
+
+  /** The same, but that its lists lack what the caller's host already has. */
+  without(delivered: DeliveredItems): View {
+    return new View(this.#holdings, this.releases, this.passes, delivered);
   }
 
   find<K extends Kind>(kind: K, name: string): Entry<K> | undefined {
@@ -86,7 +102,7 @@ export class View {
     const listed: Listed<K>[] = [];
     for (const source of this.#sources) {
       for (const entry of source.entries(kind)) {
-        const name = this.nameOf(kind, entry);
+        const name = this.#listedName(kind, entry);
         if (name !== undefined) listed.push({ name, entry: narrowEntry(entry, this.passes) });
       }
     }
@@ -96,7 +112,7 @@ export class View {
   /** Whether the list has an entry that `accepts` takes. It stops at the first. */
   has<K extends Kind>(kind: K, accepts: (entry: Entry<K>) => boolean): boolean {
     const isMatch = (entry: Entry<K>): boolean =>
-      accepts(narrowEntry(entry, this.passes)) && this.nameOf(kind, entry) !== undefined;
+      accepts(narrowEntry(entry, this.passes)) && this.#listedName(kind, entry) !== undefined;
     return this.#sources.some((source) => source.entries(kind).some(isMatch));
   }
 
@@ -174,6 +190,11 @@ export class View {
 
   #releaseWith({ published }: Entry): Release | undefined {
     return published && this.releases.find(({ sources }) => sources.has(published));
+  }
+
+  #listedName<K extends Kind>(kind: K, entry: Entry<K>): string | undefined {
+    const name = this.nameOf(kind, entry);
+    return name !== undefined && this.#delivered?.has(kind, { name, entry }) ? undefined : name;
   }
 
   #sees(kind: Kind, entry: Entry): boolean {

@@ -53,6 +53,7 @@ const CANCELLED: Answer = { era: "handshake", isStopped: true };
 
 export class Inbox {
   static #connections = 0;
+  readonly pipeline: Pipeline;
   readonly sessions: Sessions;
   readonly streams: SessionStreams;
   readonly messageBytes: number;
@@ -60,6 +61,7 @@ export class Inbox {
 
   constructor(parts: InboxParts) {
     this.#parts = parts;
+    this.pipeline = parts.pipeline;
     this.sessions = parts.sessions;
     this.streams = parts.streams;
     this.messageBytes = parts.limits.messageBytes;

@@ -66,6 +66,10 @@ export class MessageBuffer {
     return text;
   }
 
+  copy(): Uint8Array {
+    return new Uint8Array(this.#bytes.subarray(0, this.size));
+  }
+
   clear(): void {
     if (this.#isCopy && this.capacity > spare.length && this.capacity <= LARGEST_SPARE) spare = this.#bytes;
     this.#bytes = NO_BYTES;

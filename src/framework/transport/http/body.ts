@@ -11,6 +11,8 @@ const PROGRESS_BYTES = 16 * 1024;
  * text, or with an error as soon as there is one. Whatever comes after that is passed over.
  */
 export class BodyReader {
+  /** With `keepsBytes`, the body is here and its text is empty, unless a framework had made text of it already. */
+  bytes: Uint8Array | undefined;
   readonly #buffer: MessageBuffer;
   readonly #memory: MemoryBudget;
   readonly #callerId: string | undefined;
@@ -24,6 +26,7 @@ export class BodyReader {
     memory: MemoryBudget,
     callerId: string | undefined,
     onDone: (body: string | MCPError) => void,
+    readonly options?: { keepsBytes: boolean },
   ) {
     this.#buffer = new MessageBuffer(limit);
     this.#memory = memory;
@@ -46,7 +49,9 @@ export class BodyReader {
   }
 
   end(): void {
-    if (!this.isDone) this.#finish(this.#buffer.take());
+    if (this.isDone) return;
+    if (this.options?.keepsBytes) this.bytes = this.#buffer.copy();
+    this.#finish(this.bytes ? "" : this.#buffer.take());
   }
 
   cutOff(): void {

@@ -12,10 +12,11 @@ import { checkVersion, VERSION_HEADER } from "../era.js";
 import type { Inbox } from "../inbox.js";
 import { checkSize } from "../message.js";
 import { BodyReader } from "./body.js";
-import { HttpError } from "./http-error.js";
+import { HttpError, headersOf, statusOf } from "./http-error.js";
 import type { HttpParts, HttpTransport } from "./http-transport.js";
 import { isJson } from "./media-types.js";
 import { type OriginOptions, OriginPolicy } from "./origins.js";
+import type { Route } from "./route.js";
 
 /** Tells who is calling. `oauth/` has one for an issuer's tokens, and one for keys. */
 export interface Gate {
@@ -27,6 +28,7 @@ export interface Gate {
 }
 
 const JSON_TYPE = { "content-type": "application/json" };
+const TEXT_TYPE = { "content-type": "text/plain; charset=utf-8", "x-content-type-options": "nosniff" };
 const ALLOWED_METHODS = { allow: "GET, POST, OPTIONS" };
 
 export const HEALTH_PATH = "/health";
@@ -51,6 +53,7 @@ export class Endpoint implements HttpParts {
     readonly gate: Gate | undefined,
     options: OriginOptions & { logger: Logger },
     readonly library: { readonly isReady: boolean },
+    readonly routes: readonly Route[],
   ) {
     this.sessions = inbox.sessions;
     this.#inbox = inbox;
@@ -68,6 +71,30 @@ export class Endpoint implements HttpParts {
       onAnswered?.(answer);
     };
     this.unanswered++;
+    const route = this.routeFor(transport.path);
+    if (route) void this.#follow(route, transport, respond);
+    else this.#answer(transport, respond);
+  }
+
+  routeFor(path: string): Route | undefined {
+    return this.routes.find((route) => route.path.test(path));
+  }
+
+  async #follow(route: Route, transport: HttpTransport, respond: Respond): Promise<void> {
+    try {
+      const objection = this.origins.objection(transport);
+      if (objection) throw new HttpError(403, objection);
+      const reply = await route.answer(transport);
+      if (!reply) return this.#answer(transport, respond);
+      await transport.reply({ ...TEXT_TYPE, ...reply.headers }, reply.body);
+    } catch (thrown) {
+      const error = this.#readable(thrown);
+      transport.send(statusOf(error, undefined), { ...TEXT_TYPE, ...headersOf(error) }, `${error.message}\n`);
+    }
+    respond(TAKEN_OVER);
+  }
+
+  #answer(transport: HttpTransport, respond: Respond): void {
     try {
       const caller = this.#answerWithoutCaller(transport) ? null : this.#callerOf(transport);
       if (caller === null) respond(TAKEN_OVER);
@@ -159,8 +186,12 @@ export class Endpoint implements HttpParts {
   }
 
   #refusal(err: unknown): Answer {
-    if (err instanceof MCPError) return refusal(err);
+    return refusal(this.#readable(err));
+  }
+
+  #readable(err: unknown): MCPError {
+    if (err instanceof MCPError) return err;
     this.#logger.error({ err }, "A request could not be handled");
-    return refusal(new HttpError(500, "The request could not be handled. The server's log says why."));
+    return new HttpError(500, "The request could not be handled. The server's log says why.");
   }
 }

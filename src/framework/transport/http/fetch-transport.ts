@@ -51,6 +51,10 @@ export class FetchTransport extends HttpTransport {
     return this.#request.method;
   }
 
+  get url(): string {
+    return this.#request.url;
+  }
+
   get path(): string {
     return PATH.exec(this.#request.url)?.[1] ?? "/";
   }
@@ -72,7 +76,7 @@ export class FetchTransport extends HttpTransport {
     }
     // The runtime holds a body to its stated length, and reads it fastest in one piece.
     const isSmall = Number(this.header("content-length") ?? Number.NaN) <= SMALL_BYTES;
-    const body = isSmall ? undefined : request.body;
+    const body = isSmall && !reader.options?.keepsBytes ? undefined : request.body;
     const reading = body ? pipe(body, reader) : request.text().then((text) => reader.parsed(text));
     reading.catch(() => reader.cutOff());
   }

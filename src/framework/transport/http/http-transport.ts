@@ -1,15 +1,18 @@
 import type { Caller } from "../../access/caller.js";
-import type { MemoryBudget } from "../../core/limits/memory-budget.js";
+import { Hold, type MemoryBudget } from "../../core/limits/memory-budget.js";
 import type { MessageStream } from "../../core/transport.js";
 import type { Session, Sessions } from "../../handshake/session.js";
 import { encodeSessionId, nonceOf } from "../../handshake/session-id.js";
 import { type Payload, payloadText } from "../../protocol/encode.js";
+import type { MCPError } from "../../protocol/errors.js";
 import { MODERN_VERSION } from "../../protocol/versions.js";
+import type { DeliveredItems } from "../../sources/view.js";
 import type { Answer } from "../answer.js";
 import { VERSION_HEADER } from "../era.js";
 import type { SessionTransport } from "../inbox.js";
 import { OutputQueue, PIECE_BYTES, type Sink } from "../output-queue.js";
-import type { BodyReader } from "./body.js";
+import { BodyReader } from "./body.js";
+import { type Download, sendDownload } from "./download.js";
 import { EVENT_STREAM_HEADERS, EventStream } from "./event-stream.js";
 import { type HeaderMap, HttpError, headersOf, statusOf } from "./http-error.js";
 import { type Accepted, acceptedTypes } from "./media-types.js";
@@ -20,6 +23,7 @@ export interface HttpParts {
 }
 
 const SESSION_HEADER = "mcp-session-id";
+const utf8 = new TextEncoder();
 
 /**
  * One HTTP request and its response. It answers with JSON, and turns to a stream only when there is more to send. The
@@ -28,6 +32,7 @@ const SESSION_HEADER = "mcp-session-id";
 export abstract class HttpTransport implements SessionTransport {
   caller: Caller | undefined;
   isPreview = false;
+  delivered: DeliveredItems | undefined;
   /** Sent with whatever the response turns out to be. */
   headers: HeaderMap | undefined;
   readonly #parts: HttpParts;
@@ -38,6 +43,8 @@ export abstract class HttpTransport implements SessionTransport {
   }
 
   abstract readonly method: string;
+  /** As this server was asked, which behind a proxy may not be how the client asked. */
+  abstract readonly url: string;
   /** Without the query. */
   abstract readonly path: string;
   /** `"unknown"` where the runtime does not tell. */
@@ -101,8 +108,25 @@ export abstract class HttpTransport implements SessionTransport {
     else this.send(status, headers, body);
   }
 
-  #sendInPieces(status: number, headers: HeaderMap, body: string): void {
-    const bytes = new TextEncoder().encode(body);
+  /** For a route: the request's body, within the limit and the budget. */
+  readBytes(limit: number): Promise<Uint8Array> {
+    return new Promise((resolve, reject) => {
+      const onDone = (body: string | MCPError): void =>
+        typeof body === "string" ? resolve(reader.bytes ?? utf8.encode(body)) : reject(body);
+      const reader = new BodyReader(limit, this.#parts.memory, this.caller?.id, onDone, { keepsBytes: true });
+      this.readBody(reader);
+    });
+  }
+
+  /** For a route: answers with 200. */
+  async reply(headers: HeaderMap, body: string | Uint8Array | Download): Promise<void> {
+    if (typeof body === "string" || body instanceof Uint8Array) return this.#sendInPieces(200, headers, body);
+    const hold = new Hold(this.#parts.memory, this.caller?.id);
+    await sendDownload(body, hold, () => this.open(200, { ...headers, "content-length": `${body.size}` }));
+  }
+
+  #sendInPieces(status: number, headers: HeaderMap, body: string | Uint8Array): void {
+    const bytes = typeof body === "string" ? utf8.encode(body) : body;
     const sink = this.open(status, { ...headers, "content-length": `${bytes.length}` });
     const queue = new OutputQueue(sink, this.#parts.memory, this.caller?.id).open();
     queue.push(bytes);

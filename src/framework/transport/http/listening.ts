@@ -30,6 +30,7 @@ const POLL_MS = 20;
 export function isForEndpoint(endpoint: Endpoint, request: HttpTransport): boolean {
   const { path, method } = request;
   if (path === MCP_PATH || path === `${MCP_PATH}/`) return true;
+  if (endpoint.routeFor(path)) return true;
   if (method !== "POST" && (path === HEALTH_PATH || path === READY_PATH || path.startsWith(WELL_KNOWN))) return true;
   // The endpoint refuses a foreign host name, as from DNS rebinding, whatever the path.
   return endpoint.origins.objectionToHost(request) !== undefined;

@@ -31,6 +31,14 @@ export class NodeTransport extends HttpTransport {
     this.#parsedBody = parsedBody;
   }
 
+  get url(): string {
+    const req = this.#req;
+    const scheme = "encrypted" in req.socket ? "https" : "http";
+    const host = this.header("host");
+    const named = `${scheme}://${host}${req.originalUrl ?? req.url}`;
+    return URL.canParse(named) && !host?.includes("@") ? named : `${scheme}://localhost/`;
+  }
+
   get path(): string {
     return pathOf(this.#req.originalUrl ?? (this.#req.url as string));
   }
@@ -104,12 +112,7 @@ export class NodeTransport extends HttpTransport {
       // HTTP/2's pseudo-headers are not valid names.
       if (!name.startsWith(":")) for (const value of [values].flat()) headers.append(name, value);
     }
-    const scheme = "encrypted" in req.socket ? "https" : "http";
-    const target = req.originalUrl ?? req.url;
-    const host = this.header("host");
-    const named = `${scheme}://${host}${target}`;
-    const url = URL.canParse(named) && !host?.includes("@") ? named : `${scheme}://localhost/`;
-    return new Request(url, { method: this.method, headers, body });
+    return new Request(this.url, { method: this.method, headers, body });
   }
 
   protected open(status: number, headers: HeaderMap): Sink {
