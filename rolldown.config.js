@@ -20,7 +20,7 @@ const BUNDLED = [
 const CHUNKS = {
   // With the helpers, or one that HTTP shares with the command would bring the command into every server.
   core: /src[\\/](?:index\.ts$|framework[\\/]support[\\/])/,
-  files: /src[\\/]library[\\/]load\.ts$/,
+  files: /src[\\/](?:library[\\/]load|delivery[\\/]marketplace[\\/]enable)\.ts$/,
   command: /src[\\/]apps[\\/]cli[\\/](?:run|commands[\\/]serve)\.ts$/,
 };
 
@@ -29,7 +29,7 @@ export default defineConfig({
     cli: "src/apps/cli/main.ts",
     index: "src/index.ts",
     testing: "src/framework/testing/index.ts",
-    files: "src/library/index.ts",
+    files: "src/delivery/files.ts",
     "import-hooks": "src/apps/cli/dev/import-hooks.ts",
     keys: "src/framework/storage/keys.ts",
     usage: "src/operations/usage/index.ts",

@@ -2,6 +2,7 @@ import { dirname, relative } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import type { Caller } from "../../framework/access/caller.js";
 import { ensured } from "../../framework/support/maps.js";
+import { withinBudget } from "../../framework/transport/http/download.js";
 import type { OtherPaths } from "../../framework/transport/http/listening.js";
 import type { MCPServer } from "../../index.js";
 import { type LoadReport, librariesOf, type Problem } from "../../library/index.js";
@@ -27,8 +28,10 @@ export async function cataloguePages(server: MCPServer, flags: ServeFlags): Prom
   const isAdmin = (caller: Caller): boolean => usageOf(server)?.isAdmin(caller) ?? false;
   const advice = (): Promise<Problem[]> => adviceOnFolders(server);
   const routes = await catalogueRoutes(internals, { dist: dirname(installation.script), signIn, isAdmin, advice });
+  const fetch = async (request: Request, env?: object): Promise<Response> =>
+    withinBudget(await routes.fetch(request, env), internals.serving.parts.memory);
   // A module's own code must see Node's own Request and Response.
-  return { fetch: routes.fetch, listener: getRequestListener(routes.fetch, { overrideGlobalObjects: false }) };
+  return { fetch, listener: getRequestListener(fetch, { overrideGlobalObjects: false }) };
 }
 
 const checks = new WeakMap<LoadReport, Promise<Problem[] | undefined>>();

@@ -1,5 +1,6 @@
 import type { Assembly } from "../../framework/server/assembly.js";
 import type { MCPServer } from "../../index.js";
+import { Deliveries } from "../usage/deliveries.js";
 import { statusOf } from "../usage/status.js";
 import type { Metric, Sample } from "./exposition.js";
 
@@ -27,6 +28,12 @@ export function stateMetrics(server: MCPServer, parts: Assembly | undefined): Me
       "The commit that each channel is served.",
       [...commits.values()].map((labels) => ({ labels, value: 1 })),
     ),
+    {
+      name: "cuecard_deliveries_total",
+      type: "counter",
+      help: "Times that a host has taken its files, by the marketplace or by sync.",
+      samples: [...Deliveries.of(server.internals).counts].map(([host, value]) => ({ labels: { host }, value })),
+    },
     gauge("cuecard_calls_under_way", "Calls that wait for a handler or a client.", parts?.calls.size ?? 0),
     gauge("cuecard_open_streams", "Streams that are open for notifications.", parts?.subscriptions.size ?? 0),
     gauge("process_resident_memory_bytes", "Resident memory.", process.memoryUsage.rss()),

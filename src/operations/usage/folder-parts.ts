@@ -12,8 +12,8 @@ const PART = ".json";
 /** An empty file beside a part whose writer has closed. */
 const FREE = ".free";
 /** The parts name restricted prompts. */
-const FOLDER_MODE = 0o770;
-const DAYS_TO_TRUST_CLOCK = 7;
+export const FOLDER_MODE = 0o770;
+export const DAYS_TO_TRUST_CLOCK = 7;
 
 export class FolderParts implements PartStore {
   readonly name = "the data folder";
@@ -80,6 +80,6 @@ export class FolderParts implements PartStore {
   }
 }
 
-function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
+export function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
   return work.catch((error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? undefined : Promise.reject(error)));
 }

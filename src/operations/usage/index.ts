@@ -1,3 +1,12 @@
 export type { UsageReader } from "./methods.js";
-export type { Breakdown, LibraryProblem, LibraryStatus, UsageFigures, UsageReport, UsageRow } from "./types.js";
+export type {
+  Breakdown,
+  Holding,
+  LibraryProblem,
+  LibraryStatus,
+  PersonRow,
+  UsageFigures,
+  UsageReport,
+  UsageRow,
+} from "./types.js";
 export { trackUsage, type UsageOptions } from "./usage.js";

@@ -4,12 +4,22 @@ import type { Method, Methods } from "../../framework/core/method.js";
 import { MCPError } from "../../framework/protocol/errors.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
 import type { MaybePromise } from "../../framework/support/maybe-promise.js";
-import { type LibraryStatus, RETENTION_DAYS, STATUS_METHOD, USAGE_METHOD, type UsageReport } from "./types.js";
+import {
+  type LibraryStatus,
+  PEOPLE_METHOD,
+  type PersonRow,
+  RETENTION_DAYS,
+  STATUS_METHOD,
+  USAGE_METHOD,
+  type UsageReport,
+} from "./types.js";
 
 /** @example const { rows } = await trackUsage(server, { data: "data" }).report({ days: 7 }); */
 export interface UsageReader {
   /** The figures of the last `days` days, by default all 90. There is no access check. */
   report(options?: { days?: number }): Promise<UsageReport>;
+  /** What each person's hosts have taken. With `days`, also what they had in that time. There is no access check. */
+  people(options?: { days?: number }): Promise<PersonRow[]>;
   /** What is served, and what is wrong with its files. There is no access check. */
   status(): LibraryStatus;
 }
@@ -36,6 +46,7 @@ export function adminMethods(
   });
   return {
     [USAGE_METHOD]: forAdmins(({ days }) => reader.report({ days: checkDays(days) })),
+    [PEOPLE_METHOD]: forAdmins(async ({ days }) => ({ rows: await reader.people({ days: days as number }) })),
     [STATUS_METHOD]: forAdmins(() => reader.status()),
   };
 }

@@ -1,6 +1,7 @@
 // What admins are given. It imports nothing, so that web pages can use it.
 
 export const USAGE_METHOD = "cuecard/usage";
+export const PEOPLE_METHOD = "cuecard/people";
 export const STATUS_METHOD = "cuecard/status";
 
 /** How many days of figures are kept, today included. */
@@ -59,4 +60,26 @@ export interface LibraryProblem {
   severity: "error" | "warning";
   message: string;
   isStillServed?: boolean;
+}
+
+/** What one person's host has taken, by the marketplace or by sync. */
+export interface PersonRow extends Pick<Holding, "commit" | "channel"> {
+  user: string;
+  host: string;
+  /** It has what it would get now, as far as its channel's commit and its last request tell. */
+  isCurrent: boolean;
+  /** In ISO 8601. */
+  lastSeen: string;
+  /** The oldest first. Only if `days` is asked for. */
+  had?: Holding[];
+}
+
+export interface Holding {
+  /** Null for a library that is not a release from git. */
+  commit: string | null;
+  /** Null for a removed key, which got nothing. */
+  channel: string | null;
+  /** When the host took it, and when it last asked and had it, in ISO 8601. */
+  from: string;
+  to: string;
 }

@@ -4,13 +4,14 @@ import { inLibrary, type Rule, ruleOf } from "../../framework/access/rule.js";
 import type { Assembly } from "../../framework/server/assembly.js";
 import { refuseUnknownKeys } from "../../framework/support/keys.js";
 import type { MCPServer } from "../../index.js";
+import { Deliveries } from "./deliveries.js";
 import { FolderParts } from "./folder-parts.js";
 import { Ledger } from "./ledger.js";
 import { adminMethods, checkDays, type UsageReader } from "./methods.js";
 import { pseudonymizer } from "./people.js";
 import { reportOn } from "./report.js";
 import { statusOf } from "./status.js";
-import type { LibraryStatus, UsageReport } from "./types.js";
+import type { LibraryStatus, PersonRow, UsageReport } from "./types.js";
 import { Uses } from "./uses.js";
 
 /** @example trackUsage(server, { data: "/var/lib/cuecard", adminRoles: ["platform"] }); */
@@ -65,7 +66,9 @@ class Usage implements UsageReader {
   configure({ data, adminRoles }: UsageOptions): void {
     if (this.#ledger) throw new Error("The options for usage cannot change once the server is serving");
     if (adminRoles !== undefined) this.#admins = adminRule(adminRoles);
-    if (data !== undefined) this.#folder = new FolderParts(join(resolve(data), "usage"));
+    if (data === undefined) return;
+    this.#folder = new FolderParts(join(resolve(data), "usage"));
+    Deliveries.of(this.#server.internals).folder = join(resolve(data), "deliveries");
   }
 
   begin({ observers }: Assembly): void {
@@ -93,6 +96,12 @@ class Usage implements UsageReader {
     if (!this.#ledger) internals.start();
     internals.registry.requireReady();
     return reportOn(this.#ledger as Ledger, this.#uses.subjects, checkDays(days));
+  }
+
+  async people({ days }: { days?: number } = {}): Promise<PersonRow[]> {
+    const { internals } = this.#server;
+    internals.registry.requireReady();
+    return Deliveries.of(internals).rows({ days: days === undefined ? undefined : checkDays(days) });
   }
 
   status(): LibraryStatus {

@@ -32,6 +32,7 @@ export async function serve(path: string, flags: ServeFlags, command: Command): 
   const { server } = target;
   await observe(server, flags);
   if (flags.http) {
+    (await import("../../../delivery/marketplace/enable.js")).enableMarketplace(server.internals);
     const pages = flags.catalogue ? await (await import("../catalogue.js")).cataloguePages(server, flags) : undefined;
     const { url } = await server.internals.start().listen(flags.port, flags.host, pages);
     note(`Serving ${contents(target)} at ${url}`);

@@ -4,6 +4,8 @@ import { describeProblem } from "../../../library/formats/report.js";
 import {
   type Breakdown,
   type LibraryStatus,
+  PEOPLE_METHOD,
+  type PersonRow,
   STATUS_METHOD,
   USAGE_METHOD,
   type UsageReport,
@@ -20,11 +22,13 @@ export interface UsageFlags {
   unused?: number;
   days?: number;
   status?: boolean;
+  people?: boolean;
   json?: boolean;
 }
 
 const SHOWN_PER_CELL = 3;
 const SHORT_DIGEST = 8;
+const SHORT_COMMIT = 12;
 
 export async function usage(url: string, flags: UsageFlags): Promise<number> {
   if (!isServerUrl(url)) throw new UsageError("Give a running server's URL, such as https://prompts.example.com/mcp.");
@@ -33,6 +37,7 @@ export async function usage(url: string, flags: UsageFlags): Promise<number> {
     await client.discover();
     const status = await client.request<LibraryStatus>(STATUS_METHOD);
     if (flags.status) await (flags.json ? printJson(status) : printLines(describeStatus(status)));
+    else if (flags.people) await showPeople(await client.request(PEOPLE_METHOD, { days: flags.days }), flags);
     else await showRows(await client.request(USAGE_METHOD, { days: flags.days }), status, flags);
     return 0;
   } catch (error) {
@@ -57,6 +62,40 @@ async function showRows(report: UsageReport, { problems }: LibraryStatus, { unus
   if (cutOff !== undefined && (report.since === null || Date.parse(report.since) > cutOff)) {
     complain("warning", `There are no figures ${report.since ? `from before ${report.since}` : "yet"}.`);
   }
+}
+
+async function showPeople({ rows }: { rows: PersonRow[] }, { days, json }: UsageFlags): Promise<void> {
+  if (json) await printJson(rows);
+  else if (rows.length > 0) await printLines(days === undefined ? peopleTable(rows) : holdingsTable(rows));
+  else note("No delivery to a known person is on record.");
+  const behind = rows.filter(({ isCurrent }) => !isCurrent).length;
+  if (rows.length > 0) note(`${behind} of ${count(rows.length, "host")} behind. Times are in UTC.`);
+}
+
+function peopleTable(rows: PersonRow[]): string[] {
+  const cells = rows.map((row) => [
+    row.user,
+    row.host,
+    ...releaseCells(row),
+    row.isCurrent ? "yes" : "no",
+    shortTime(row.lastSeen),
+  ]);
+  return table(["USER", "HOST", "COMMIT", "CHANNEL", "CURRENT", "LAST SEEN"], cells);
+}
+
+function holdingsTable(rows: PersonRow[]): string[] {
+  const cells = rows.flatMap(({ user, host, had = [] }) =>
+    had.map((holding) => [user, host, ...releaseCells(holding), shortTime(holding.from), shortTime(holding.to)]),
+  );
+  return table(["USER", "HOST", "COMMIT", "CHANNEL", "FROM", "LAST SEEN"], cells);
+}
+
+function releaseCells({ commit, channel }: Pick<PersonRow, "commit" | "channel">): string[] {
+  return [commit?.slice(0, SHORT_COMMIT) ?? "-", channel ?? "key removed"];
+}
+
+function shortTime(time: string): string {
+  return time.slice(0, 16).replace("T", " ");
 }
 
 function isUnusedSince(time: number, { isServed, lastUsed }: UsageRow): boolean {

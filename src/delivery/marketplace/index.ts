@@ -1,0 +1,58 @@
+// The lines that connect a host to the marketplace.
+
+import type { Caller } from "../../framework/access/caller.js";
+import { HOSTS } from "../../framework/hosts/hosts.js";
+import type { ServerInternals } from "../../framework/server/internals.js";
+import { Marketplace } from "./marketplace.js";
+import { RECIPES, type Subscription } from "./recipes.js";
+import { type Lines, writeLines } from "./shell.js";
+
+export const MARKETPLACE_HOSTS: readonly string[] = [...RECIPES].flatMap(([id, { isSynced }]) => (isSynced ? [] : id));
+
+export interface SetupRequest {
+  host: string;
+  caller: Caller | undefined;
+  /** It is only put into the text. Absent on a server that has no sign-in. */
+  key: string | undefined;
+  /** Where `hosts/…` begins, such as https://prompts.example.com/. */
+  url: string;
+}
+
+export interface HostSetup extends Lines {
+  optional: (Lines & { name: string; description: string })[];
+  /** How this host gets updates, in a sentence. */
+  update: string;
+}
+
+/** Gives nothing for a host that has no lines. Rejects with an `MCPError` while the marketplace cannot be had. */
+export async function hostSetup(server: ServerInternals, request: SetupRequest): Promise<HostSetup | undefined> {
+  const { caller, key, url } = request;
+  const host = HOSTS.find(({ id }) => id === request.host);
+  const recipe = RECIPES.get(request.host);
+  if (!host || !recipe) return undefined;
+
+  const marketplace = Marketplace.of(server);
+  if (!recipe.isSynced) await marketplace.requireGit();
+  const { plugins } = await marketplace.editionFor({ host, caller });
+  const subscription: Subscription = {
+    name: marketplace.libraryName.replace(/[^\w-]+/g, "-"),
+    git: new URL(`hosts/${host.id}.git`, url),
+    server: new URL("mcp", url),
+    mcp: new URL(`hosts/${host.id}/mcp`, url),
+    key,
+    plugins,
+  };
+  const update = recipe.update(subscription.name);
+  const undo = `To undo this, run: ${recipe.undo(subscription).join("; ")}`;
+  return {
+    ...writeLines([...recipe.connect(subscription), { say: update }, { say: undo }]),
+    optional: plugins
+      .filter(({ isOptional }) => isOptional)
+      .map((plugin) => ({
+        name: plugin.name,
+        description: "",
+        ...writeLines(recipe.addOptional(subscription, plugin)),
+      })),
+    update,
+  };
+}
