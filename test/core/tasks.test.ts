@@ -259,6 +259,19 @@ test("results are under the memory budget, and the oldest give way", async () =>
   expect((await failureOf(first.get())).message).toContain("limits.heldBytes");
 });
 
+test("others' finished tasks do not keep a caller's large message out", async () => {
+  const server = makeServer({ limits: { heldBytes: 1_000_000 } });
+  server.tool({ name: "make", task: true, schema: z.object({ size: z.int() }) }, ({ size }) => "x".repeat(size));
+  server.tool({ name: "take" }, () => "taken");
+  const as = (userId) => connect(server, { as: { userId }, tasks: true });
+  await as("ada").callTool("make", { size: 1 });
+  for (const user of "bcdefgh") await as(user).callTool("make", { size: 100_000 });
+
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 1000 });
+  onTestFinished(() => void vi.useRealTimers());
+  expect(textOf(await as("ada").callTool("take", { text: "x".repeat(100_000) }))).toBe("taken");
+});
+
 test("close() lets a task finish", async () => {
   const { opened, open } = gate();
   const committed = vi.fn();

@@ -51,7 +51,8 @@ export class Task implements CallTask, TaskRecord {
     this.#call = call;
     this.#parts = parts;
     this.#events = events;
-    this.#hold = new Hold(parts.memory, this.callerId);
+    // A share of its own, since a caller who holds bytes can push out nobody else's, and a task holds them for hours.
+    this.#hold = new Hold(parts.memory, this.callerId && `tasks of ${this.callerId}`);
     this.#hold.take(TASK_BYTES);
     this.#timer = this.#stopAfter(taskMs, `The task took more than ${taskMs} ms (limits.taskMs).`);
     this.state = {
