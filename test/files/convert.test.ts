@@ -5,7 +5,7 @@ import { DIALECTS, matchFile } from "../../src/library/formats/dialects/index.js
 import { readPrompt } from "../../src/library/formats/read.js";
 import { md, skill } from "./support.js";
 
-const TARGETS = ["command", "gemini", "opencode", "vscode", "cursor", "skill"] as const;
+const TARGETS = ["command", "gemini", "opencode", "cursor", "skill"] as const;
 const toml = (prompt: string) => `prompt = ${JSON.stringify(prompt)}`;
 
 async function convert(dialect: string, content: string, target: (typeof TARGETS)[number], name = "fix") {
@@ -27,7 +27,6 @@ test.each([
   ["command", "fix.md", `\uFEFF${md("allowed-tools: Read\nmodel: x", "Fix $0 for $1")}`.replaceAll("\n", "\r\n")],
   ["gemini", "fix.toml", "# A comment\nprompt = 'Fix {{args}}'"],
   ["opencode", "fix.md", md("agent: plan", "Fix $1")],
-  ["vscode", "fix.prompt.md", md("tools: [search]", "Fix ${selection}")],
   ["cursor", "fix.md", "Fix it"],
   ["skill", "fix/SKILL.md", skill("fix", "", "Run ${CLAUDE_SKILL_DIR}/a.sh")],
 ] as const)("a file in the dialect %s is written byte for byte", async (dialect, path, content) => {
@@ -68,7 +67,6 @@ describe("placeholders", () => {
 
   test.each([
     ["opencode", md("description: Review", "\nReview $1 for $2.")],
-    ["vscode", md(header, "\nReview ${input:pr} for ${input:owner}.")],
     ["cursor", `Review <pr> for <owner>.\n\n${legend}\n`],
     ["skill", md(`name: fix\n${header}`, `\nReview <pr> for <owner>.\n\n${legend}`)],
     ["gemini", `description = "Review"\n${toml(`Review <pr> for <owner>.\n\n${legend} The user wrote: {{args}}`)}\n`],
@@ -103,12 +101,22 @@ test("who may invoke a prompt is kept", async () => {
 });
 
 test.each([
-  ["cuecard", md("arguments: { n: { type: integer } }", "{{ n }}"), "typed arguments"],
+  [
+    "arguments: { n: { default: 5 }, to: }",
+    'List {{ n }} for {{ to | default: "me" }}.',
+    'List $n for $to.\n\nThe value "n" is word 1 of what the user wrote with this request. Its type is number. If it is left out, use 5.\n' +
+      'The value "to" is word 2 of what the user wrote with this request. If it is left out, use "me".',
+  ],
+  ["arguments: {}", 'Hi.{% role "assistant" %}Hello.', "User:\nHi.\n\nAssistant:\nHello."],
+])("a template with no logic becomes one text: %s", async (header, body, expected) => {
+  expect((await convert("cuecard", md(header, body), "command")).text).toContain(`\n\n${expected}\n`);
+});
+
+test.each([
+  ["cuecard", md("arguments: { a: }", "{{ a.size }}"), "Liquid"],
   ["cuecard", md("arguments: { a: }", "{% if a %}x{% endif %}"), "Liquid"],
   ["cuecard", md("arguments: { a: }", "{{ a | upcase }}"), "Liquid"],
-  ["skill", md("arguments: {}", 'a{% role "assistant" %}b'), "several messages"],
   ["cuecard", md("arguments: {}", '{% attach "a.png" %}'), "other files"],
-  ["command", "Run ${CLAUDE_PLUGIN_ROOT}/a.sh", "other files"],
   ["command", md("user-invocable: false", "x"), "only the model"],
   ["command", "---\nopen", "no closing"],
   ["future", "x", "does not know its dialect"],
@@ -173,10 +181,9 @@ describe("whatever the text", () => {
     command: /(?<!\S)!`[^`]+`|```!|(?<!\S)@[^\s\u2060]|\$\{CLAUDE_/,
     gemini: /[!@]\{|\{\{args\}\}/,
     opencode: /!`[^`]+`|(?<![\w`])@[^\s`,\u2060]|\$\d|\$ARGUMENTS/,
-    vscode: /\$\{(input:|file\})|#file:/,
   };
 
-  test.each(["command", "gemini", "opencode", "vscode"] as const)(
+  test.each(["command", "gemini", "opencode"] as const)(
     "it reads back the same from %s, and is inert",
     async (target) => {
       for (const [index, [before, between, after]] of cases.entries()) {
@@ -191,7 +198,7 @@ describe("whatever the text", () => {
         const expected = `A${before}V${between}${names[1] === "a" ? "V" : "W"}${after}Z`;
         expect((await render("V", "W")).replaceAll("\u2060", ""), converted.text).toBe(expected);
         expect(await render("V", "W")).not.toMatch(LIVE[target]);
-        if (target !== "vscode") expect(await render()).not.toMatch(LIVE[target]);
+        expect(await render()).not.toMatch(LIVE[target]);
         expect(converted.runsCommands).toBe(false);
       }
     },

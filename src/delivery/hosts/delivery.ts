@@ -12,6 +12,8 @@ export interface MarketplaceTarget {
   host: Host;
   /** The optional sources that the person has chosen. A host that can offer the others gets them all. */
   with?: readonly string[];
+  /** Plugins that the person may have installed. One that the share lacks is listed empty, which empties their copy. */
+  withdrawn?: readonly string[];
 }
 
 /** The hosts' own folders, under the home folder or in a project. */
@@ -83,7 +85,7 @@ export interface DeliveredFile extends SharedFile {
 export type Part = { file: string; label: Label; hosts: Host[] } & (
   | { format: "markdown"; text: string }
   /** Sets one key. */
-  | { format: "json" | "toml"; path: string[]; value: JsonObject }
+  | { format: "json" | "toml"; path: string[]; value: JsonObject | string }
   /** Adds to a list. */
   | { format: "json"; path: string[]; append: JsonObject | string }
 );
@@ -102,7 +104,10 @@ export interface Omission {
 export interface ListedPlugin {
   name: string;
   source: string;
+  description?: string;
   isOptional: boolean;
+  /** It holds nothing, and depends on every plugin that is not optional. */
+  isBundle?: true;
 }
 
 /** A plan, carried out. */

@@ -1,7 +1,7 @@
 // Names that are valid on every system: on Windows, and on disks that ignore letter case or Unicode's normal forms.
 
 import { hash } from "node:crypto";
-import type { SharedItem } from "../../framework/share/share.js";
+import type { HostFiles } from "../../framework/hosts/host.js";
 import { slugOf } from "../../library/formats/skills/slug.js";
 import { ancestorsOf } from "../../library/trees/paths.js";
 
@@ -24,11 +24,12 @@ export function staysInside(path: string): boolean {
   return !/^[a-z]:[/\\]|\0/i.test(path) && path.split(/[/\\]/).every((segment) => !/^\.{0,2}$/.test(segment));
 }
 
-/** The first of a skill's paths that some system refuses, or takes for another of them. */
-export function unportablePath(paths: string[]): string | undefined {
+/** Those of a folder's paths that some system refuses, or takes for an earlier one. */
+export function unportablePaths(paths: string[]): string[] {
   const spellings = new Map<string, string>();
-  return paths.find((path) => {
-    if (Buffer.byteLength(path) > LONGEST_PATH_BYTES || !path.split("/").every(isPortable)) return true;
+  return paths.filter((path) => {
+    if (Buffer.byteLength(path) > LONGEST_PATH_BYTES || !staysInside(path) || !path.split("/").every(isPortable))
+      return true;
     if (spellings.has(folded(path))) return true;
     spellings.set(folded(path), "");
     return ancestorsOf(path).some((parent) => {
@@ -52,35 +53,26 @@ export function commandName(name: string): string {
   return (fitted.replace(/^[.-]+|[.-]+$/g, "") || "prompt").replace(DEVICE, "$&-prompt");
 }
 
-/** What a skill's folder and header call it. */
-export function skillName(name: string): string {
-  return slugOf(name).replace(DEVICE, "$&-skill");
+const NOT_IN_SKILL_NAME = { ascii: /[^a-z\d_]+/g, any: /[^\p{L}\p{M}\p{N}_]+/gu };
+
+/** What a skill's folder and header call it, as near to `name` as its hosts allow. */
+export function skillName(name: string, allowed: HostFiles["skillNames"]): string {
+  const letters = allowed === "any" ? name.normalize() : name.normalize("NFKD").replace(/\p{M}/gu, "");
+  const spelt = allowed === "strict" ? slugOf(name) : letters.toLowerCase().replace(NOT_IN_SKILL_NAME[allowed], "-");
+  const fitted = [...spelt].slice(0, LONGEST_SKILL).join("").replace(/^-|-$/g, "") || "skill";
+  const hasLostLetters = allowed !== "any" && /(?![a-z])\p{L}/iu.test(letters);
+  const safe = Buffer.byteLength(fitted) > LONGEST_SEGMENT_BYTES ? "skill" : fitted.replace(DEVICE, "$&-skill");
+  return hasLostLetters ? withSuffix(safe, name) : safe;
 }
 
-/**
- * A different name for each item. Of those that `nameOf` calls the same, one keeps the name: a skill before a prompt,
- * and one that was called so anyway before the rest. The others get a suffix, which depends on their own names alone.
- */
-export function distinctNames(items: SharedItem[], nameOf: (name: string) => string): Map<SharedItem, string> {
-  const named = items.map((item) => {
-    const name = nameOf(item.name);
-    return { item, name, rank: `${Number(name !== item.name)}${Number(item.kind !== "skill")}${item.name}` };
-  });
-  const taken = new Set<string>();
-  const names = new Map<SharedItem, string>();
-  const losers = named
-    .sort((a, b) => (a.rank < b.rank ? -1 : 1))
-    .filter(({ item, name }) => {
-      if (taken.has(folded(name))) return true;
-      taken.add(folded(name));
-      names.set(item, name);
-      return false;
-    });
-  for (const { item, name } of losers) {
-    const suffix = hash("sha256", `${item.kind} ${item.name}`).slice(0, 6);
-    const longer = `${nameOf([...name].slice(0, LONGEST_SKILL - 1 - suffix.length).join(""))}-${suffix}`;
-    if (!taken.has(folded(longer))) names.set(item, longer);
-    taken.add(folded(longer));
-  }
-  return names;
+/** A name that is told from others by a few characters, which depend on `key` alone. */
+export function withSuffix(name: string, key: string): string {
+  const suffix = hash("sha256", key).slice(0, 6);
+  const start = [...name].slice(0, LONGEST_SKILL - 1 - suffix.length).join("");
+  return `${start.replace(/[.-]+$/, "")}-${suffix}`;
+}
+
+/** What a plugin's folder and manifest call it. */
+export function pluginName(name: string): string {
+  return /^[a-z\d][\w.-]{0,63}$/i.test(name) && isPortable(name) ? name : skillName(name, "strict");
 }

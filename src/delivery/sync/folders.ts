@@ -85,7 +85,7 @@ export class HostFolders {
   destinations(kind: SyncItem["kind"], hosts: Host[]): Destination[] {
     const commandFolders = kind === "prompt" ? hosts.flatMap((host) => this.#commands.get(host) ?? []) : [];
     const readsCommandsIn = (host: Host, folder: HostFolder): boolean =>
-      folder === (this.#commands.get(host) ?? this.named(host.folders?.[this.#scope.name].otherCommands ?? ""));
+      folder === (this.#commands.get(host) ?? this.named(host.folders?.[this.#scope.name].alsoReads?.[0] ?? ""));
     const native = hosts.filter((host) => commandFolders.some((folder) => readsCommandsIn(host, folder)));
     const others = hosts.filter((host) => !native.includes(host));
     return [

@@ -11,20 +11,7 @@ export interface Host {
   /** The folders that people keep its files in. A library may be one of them, or have them. */
   readonly layouts?: readonly HostLayout[];
   /** Where a library's items are written for it. Absent if it reads none from the disk. */
-  readonly folders?: {
-    /** Under the home folder. */
-    readonly user: HostFolders;
-    /** Under the project's folder. */
-    readonly project: HostFolders;
-    /** It is on a machine whose PATH has `program`, or whose home folder has one of `paths`. */
-    readonly signs: { readonly program: string; readonly paths: readonly string[] };
-    /** If `variable` is set, its value stands for `replaces` at the start of a path under the home folder. */
-    readonly movedBy?: { readonly variable: string; readonly replaces: string };
-    /** It shows a skill once, though it finds it in several folders. */
-    readonly mergesSkills?: boolean;
-    /** It takes a SKILL.md that breaks the Agent Skills rules, such as one with no `name`. */
-    readonly takesLooseSkills?: boolean;
-  };
+  readonly folders?: HostFiles;
   /** How to make it connect to a server, and know it as `name`. */
   setting(name: string, server: ServerAddress): Setting;
 }
@@ -68,21 +55,74 @@ export interface HostLayout {
   readonly isProof?: boolean;
 }
 
-/** Paths have forward slashes. */
+/** Where and how a host takes items as files. Paths have forward slashes. */
+export interface HostFiles {
+  /** Under the home folder. */
+  readonly user: HostFolders;
+  /** Under the project's folder. */
+  readonly project: HostFolders;
+  /** Inside a plugin or an extension. Absent if it subscribes to none. */
+  readonly plugin?: PluginFolders;
+  /** The host in whose formats it takes subagents, instructions and hooks. */
+  readonly format: "claude" | "codex" | "copilot" | "cursor" | "gemini" | "opencode";
+  /** It is on a machine whose PATH has `program`, or whose home folder has one of `paths`. */
+  readonly signs: { readonly program: string; readonly paths: readonly string[] };
+  /** If `variable` is set, its value stands for `replaces` at the start of a path under the home folder. */
+  readonly movedBy?: { readonly variable: string; readonly replaces: string };
+  /** What a skill's name may have besides a-z, digits and hyphens: nothing, `_`, or any script's letters too. */
+  readonly skillNames: "strict" | "ascii" | "any";
+  /** It shows a skill once, though it finds it in several folders. */
+  readonly mergesSkills?: boolean;
+  /** It finds skills at any depth, and so those of another host's plugin in a folder of skills. */
+  readonly findsNestedSkills?: boolean;
+  /** It takes a SKILL.md that breaks the Agent Skills rules, and fills in `${CLAUDE_SKILL_DIR}`. */
+  readonly takesLooseSkills?: boolean;
+  /** What keeps its model from starting a skill: the header's switch, or `agents/openai.yaml`. Absent if nothing does. */
+  readonly hidesSkillsBy?: "header" | "policy file";
+  /** Its own subagents, which one of the same name would replace or lose to. */
+  readonly ownSubagents?: readonly string[];
+  /** About how many characters it gives to the list of skills' names and descriptions. */
+  readonly skillListBudget?: number;
+}
+
 export interface HostFolders {
   /** A file here is a slash command. */
   readonly commands?: {
     readonly path: string;
-    /** Such as `.md`, or `.prompt.md`. */
     readonly extension: string;
-    readonly dialect: "command" | "cursor" | "gemini" | "opencode" | "vscode";
+    readonly dialect: "command" | "cursor" | "gemini" | "opencode";
+    /** A subfolder is part of a command's name. */
+    readonly nests?: boolean;
   };
-  /** It has no commands of its own, and takes those in this folder of another host's as skills. */
-  readonly otherCommands?: string;
   /** A folder here with a SKILL.md is a skill. */
   readonly skills: string;
   /** It finds skills in these too, so one that is written for another host may appear in this one. */
   readonly otherSkills: readonly string[];
+  readonly subagents?: string;
+  /** A folder with a file for each instruction, which may name the paths that it is for. */
+  readonly instructions?: string;
+  /** For a host with no such folder: the one file whose text always applies. */
+  readonly instructionFile?: string;
+  /** The file of settings that has MCP servers, and their key in it. */
+  readonly mcp?: { readonly file: string; readonly key: string };
+  /** A JSON file with hooks under `hooks`, or a folder of such files. */
+  readonly hooks?: string;
+  /** A plugin here is loaded whole, with no setting. */
+  readonly plugins?: string;
+  /** The file of settings in which `permission.skill` keeps a skill from the model. */
+  readonly permissions?: string;
+  /** Other hosts' places for commands, instructions and MCP servers, which it reads too. */
+  readonly alsoReads?: readonly string[];
+  /** Folders that earlier versions wrote to. */
+  readonly former?: readonly string[];
+}
+
+export interface PluginFolders extends HostFolders {
+  readonly manifest: string;
+  /** The file that lists a repository's plugins. Absent if a repository is one extension. */
+  readonly marketplace?: string;
+  /** How the plugin's own folder is spelt in each kind of file. `{marketplace}` and `{plugin}` stand for their names. */
+  readonly root: { readonly skill: string; readonly text: string; readonly settings: string };
 }
 
 /** How a host reaches a server: by starting it, or at its URL. */

@@ -46,8 +46,10 @@ export interface SharedItem {
   kind: ItemKind;
   /** As the caller's lists have it. */
   name: string;
-  /** The other names that give it to this caller, and that its author chose. */
+  /** The names that the manifest gives it too. */
   aliases?: string[];
+  /** For a command in a subfolder of `commands`: its path from there, with no extension. */
+  nestedName?: string;
   /** Of a prompt or skill, its dialect. Of the other kinds, the host that it was written for. */
   dialect: string;
   description?: string;
@@ -61,10 +63,10 @@ export interface SharedItem {
   used?: SharedFile[];
   /** A subagent's or an instruction's header; or the hooks by event; or the MCP servers by name. */
   settings?: JsonObject;
-  /** A subagent's or an instruction's text. */
-  body?: SharedFile;
   /** Set if only one of the two may start a prompt or skill. */
   onlyFor?: "people" | "model";
+  /** Its text may name a file outside its own folder: by `../`, or by its plugin's root. */
+  reachesOut?: true;
   /** A rule covers it. */
   isRestricted?: true;
   /** Why it cannot be a file, as a clause: "it is defined in code". */
@@ -90,6 +92,6 @@ export function sharedFiles({ sources }: Share): SharedFile[] {
   ]);
 }
 
-export function itemFiles({ files, original, body, used = [] }: SharedItem): SharedFile[] {
-  return [...files, original ?? [], body ?? [], ...used].flat();
+export function itemFiles({ files, original, used = [] }: SharedItem): SharedFile[] {
+  return [...files, original ?? [], ...used].flat();
 }

@@ -106,6 +106,11 @@ export class Release {
     return [...claimed, ...this.#aliases.keys()];
   }
 
+  /** The manifest's, in their normal spelling. */
+  aliases(): string[] {
+    return [...this.#aliases.keys()];
+  }
+
   /** The name of the prompt that the manifest gives for this one. */
   aliasFor(name: string): string | undefined {
     return this.#aliases.get(normalName(name));

@@ -1,17 +1,27 @@
 // Writes a prompt file again in another host's dialect, from only what a server sends of it.
 
 import { messageOf } from "../../framework/support/errors.js";
-import type { Dialect, Portable } from "./definition.js";
+import type { Dialect, Portable, ReferenceResolver } from "./definition.js";
 import { DIALECTS, dialectOf } from "./dialects/index.js";
 import { hintOf } from "./dialects/template.js";
-import { LIVE, needOtherFiles, slotsOf, sourceOf } from "./dialects/writing.js";
+import { LIVE, slotsOf, sourceOf } from "./dialects/writing.js";
 import type { Document } from "./header/header.js";
-import { variablesIn } from "./mentions.js";
 import type { Part, Slot } from "./parts.js";
 import { descriptionOf, settingsOf } from "./settings.js";
 import { decode } from "./text.js";
 
-export type ConvertTarget = "command" | "gemini" | "opencode" | "vscode" | "cursor" | "skill";
+export type ConvertTarget = "command" | "gemini" | "opencode" | "cursor" | "skill";
+
+interface ConvertedFile {
+  dialect: string;
+  /** What it is to be called. */
+  name: string;
+  bytes: Uint8Array;
+  /** Its partials and attachments. */
+  references?: ReferenceResolver;
+  /** A last change to its text, such as to the paths in it. */
+  edit?(text: string): string;
+}
 
 interface Converted {
   /** In the host's folder of commands or skills. */
@@ -21,25 +31,25 @@ interface Converted {
   runsCommands: boolean;
 }
 
-/** Why a prompt must stay on MCP, as a clause: "it has typed arguments". */
+/** Why a prompt must stay on MCP, as a clause: "it has Liquid logic". */
 interface Unconverted {
   reason: string;
 }
 
-const PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}";
-
 const documents = new WeakMap<Uint8Array, { dialect: Dialect; document: ReturnType<Dialect["split"]> }>();
 
 /** A file that means the same to a host of `target`, under `name`. It is the same bytes if they do. Never rejects. */
-export async function convertPrompt(
-  file: { dialect: string; name: string; bytes: Uint8Array },
-  target: ConvertTarget,
-): Promise<Converted | Unconverted> {
+export async function convertPrompt(file: ConvertedFile, target: ConvertTarget): Promise<Converted | Unconverted> {
   try {
-    return await convert(file.name, file.bytes, dialectNamed(file.dialect), DIALECTS[target]);
+    return await convert(file, dialectNamed(file.dialect), DIALECTS[target]);
   } catch (error) {
     return { reason: messageOf(error) };
   }
+}
+
+/** Whether the host that a dialect is of never lets the model start such a file. */
+export function isForPeopleOnly(dialect: string): boolean {
+  return Object.hasOwn(DIALECTS, dialect) && dialectNamed(dialect).isForPeopleOnly === true;
 }
 
 function dialectNamed(name: string): Dialect {
@@ -48,27 +58,22 @@ function dialectNamed(name: string): Dialect {
   throw new Error(`this version of Cuecard does not know its dialect, '${name}'`);
 }
 
-async function convert(name: string, bytes: Uint8Array, given: Dialect, target: Dialect): Promise<Converted> {
+async function convert(file: ConvertedFile, given: Dialect, target: Dialect): Promise<Converted> {
+  const { name, bytes } = file;
   const { writer } = target;
   const document = await documentOf(bytes, given);
   if (!document || !writer) throw new Error("it holds no prompt that the host could take");
   const dialect = dialectOf(document, given);
-  // A skill's files are written with it. Those that a command names are not.
-  const isWholeSkill = given === target && given.isFolder;
-  if (!isWholeSkill && variablesIn(document).length > 0) needOtherFiles();
 
   const path = writer.pathOf(name);
   if (dialect === target) {
     const named = writer.adapt?.(bytes, sourceOf(document), name) ?? bytes;
-    return {
-      path,
-      bytes: isWholeSkill && document.body.includes(PLUGIN_ROOT) ? outOfPlugin(named) : named,
-      runsCommands: target.runsCommands?.(document) ?? false,
-    };
+    const edited = await withEditedBody(named, target, file.edit);
+    return { path, bytes: edited, runsCommands: target.runsCommands?.(document) ?? false };
   }
 
-  const prompt = await portableOf(name, document, dialect);
-  if (prompt.userInvocable === false && writer.isForPeopleOnly) throw new Error("only the model may use it");
+  const prompt = await portableOf(file, document, dialect);
+  if (prompt.userInvocable === false && target.isForPeopleOnly) throw new Error("only the model may use it");
   const text = await writer.write(prompt);
   const written = target.runsCommands && (await target.split(text));
   return { path, bytes: Buffer.from(text), runsCommands: Boolean(written && target.runsCommands?.(written)) };
@@ -82,14 +87,20 @@ function documentOf(bytes: Uint8Array, dialect: Dialect): ReturnType<Dialect["sp
   return document;
 }
 
-/** Outside its plugin a skill has no such variable. The plugin's files that it names are in its own folder instead. */
-function outOfPlugin(bytes: Uint8Array): Uint8Array {
-  return Buffer.from(Buffer.from(bytes).toString().replaceAll(PLUGIN_ROOT, "${CLAUDE_SKILL_DIR}"));
+/** The header stays as it is written. So does a body that TOML's escapes spell in another way. */
+async function withEditedBody(bytes: Uint8Array, dialect: Dialect, edit: ConvertedFile["edit"]): Promise<Uint8Array> {
+  const body = edit && (await documentOf(bytes, dialect))?.body;
+  const edited = body && edit(body);
+  if (!body || edited === body) return bytes;
+  const text = decode(bytes);
+  const start = text.lastIndexOf(body);
+  return start === -1 ? bytes : Buffer.from(text.slice(0, start) + edited + text.slice(start + body.length));
 }
 
-async function portableOf(name: string, document: Document, dialect: Dialect): Promise<Portable> {
+async function portableOf(file: ConvertedFile, document: Document, dialect: Dialect): Promise<Portable> {
   if (document.body.includes(LIVE)) throw new Error("it holds a NUL character");
-  const source = sourceOf(document);
+  const { name, references, edit } = file;
+  const source = sourceOf(document, references);
   const { args, parts } = await dialect.read(source);
   if (!Array.isArray(parts)) throw new Error(parts.needsServer);
   const { userInvocable, disableModelInvocation } = settingsOf(source, name);
@@ -102,7 +113,8 @@ async function portableOf(name: string, document: Document, dialect: Dialect): P
     description: descriptionOf(document, dialect),
     hint: hintFor(hintOf(document), names, typed.words),
     userInvocable,
-    disableModelInvocation,
+    disableModelInvocation: disableModelInvocation ?? dialect.isForPeopleOnly,
+    edit,
     runsDirectives: dialect.runsCommands !== undefined,
     attachesMentions: dialect.attachesMentions ?? false,
   };

@@ -28,6 +28,8 @@ export interface Dialect {
   readonly usesOtherFiles?: boolean;
   /** The body without the tags that would spoil a description. */
   prose?(body: string): string;
+  /** Set if its host never lets the model start such a file. */
+  readonly isForPeopleOnly?: boolean;
   /** Set if its host runs directives. Whether it may run commands for this file. */
   runsCommands?(document: Document): boolean;
   /** Set if its host attaches the file that an `@path` names. */
@@ -40,8 +42,6 @@ export interface Dialect {
 
 interface Writer {
   pathOf(name: string): string;
-  /** Set if its host never lets the model start such a file. */
-  readonly isForPeopleOnly?: boolean;
   /** A file of this dialect as its host needs it under `name`, if that changes it. */
   adapt?(bytes: Uint8Array, source: DialectInput, name: string): Uint8Array | undefined;
   write(prompt: Portable): MaybePromise<string>;
@@ -60,6 +60,8 @@ export interface Portable {
   /** What the host that it was written for does. Another must do no more. */
   runsDirectives: boolean;
   attachesMentions: boolean;
+  /** A last change to the text, once it is inert. */
+  edit?(text: string): string;
 }
 
 export interface Referenced {

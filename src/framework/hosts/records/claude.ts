@@ -1,11 +1,16 @@
 import { type Host, type HostFolders, urlArguments, withTransport } from "../host.js";
 import { wordEach } from "../typing/word-each.js";
 
-const folders: HostFolders = {
-  commands: { path: ".claude/commands", extension: ".md", dialect: "command" },
-  skills: ".claude/skills",
+const foldersIn = (top: string): HostFolders => ({
+  commands: { path: `${top}commands`, extension: ".md", dialect: "command", nests: true },
+  skills: `${top}skills`,
   otherSkills: [],
-};
+  subagents: `${top}agents`,
+});
+
+const user: HostFolders = { ...foldersIn(".claude/"), instructions: ".claude/rules", plugins: ".claude/skills" };
+const mcp = { file: ".mcp.json", key: "mcpServers" };
+const ROOT = "${CLAUDE_PLUGIN_ROOT}";
 
 export const claude: Host = {
   id: "claude",
@@ -29,11 +34,23 @@ export const claude: Host = {
     },
   ],
   folders: {
-    user: folders,
-    project: folders,
+    user,
+    project: { ...user, mcp },
+    plugin: {
+      ...foldersIn(""),
+      mcp,
+      hooks: "hooks/hooks.json",
+      manifest: ".claude-plugin/plugin.json",
+      marketplace: ".claude-plugin/marketplace.json",
+      root: { skill: ROOT, text: ROOT, settings: ROOT },
+    },
+    format: "claude",
     signs: { program: "claude", paths: [".claude", ".claude.json"] },
     movedBy: { variable: "CLAUDE_CONFIG_DIR", replaces: ".claude" },
+    skillNames: "any",
     takesLooseSkills: true,
+    hidesSkillsBy: "header",
+    skillListBudget: 8000,
   },
   setting: (name, server) => {
     const address = "url" in server ? urlArguments(server) : ["--", server.command, ...server.args];

@@ -1,6 +1,12 @@
 import type { Host, HostFolders } from "../host.js";
 
-const folders: HostFolders = { skills: ".agents/skills", otherSkills: [".codex/skills"] };
+const folders: HostFolders = {
+  skills: ".agents/skills",
+  otherSkills: [".codex/skills"],
+  subagents: ".codex/agents",
+  mcp: { file: ".codex/config.toml", key: "mcp_servers" },
+  hooks: ".codex/hooks.json",
+};
 
 export const codex: Host = {
   id: "codex",
@@ -21,10 +27,24 @@ export const codex: Host = {
     },
   ],
   folders: {
-    user: folders,
-    project: folders,
+    user: { ...folders, instructionFile: ".codex/AGENTS.md" },
+    project: { ...folders, instructionFile: "AGENTS.md" },
+    plugin: {
+      skills: "skills",
+      otherSkills: [],
+      mcp: { file: ".mcp.json", key: "mcpServers" },
+      hooks: "hooks/hooks.json",
+      manifest: ".codex-plugin/plugin.json",
+      marketplace: ".claude-plugin/marketplace.json",
+      root: { skill: "../..", text: "../..", settings: "${PLUGIN_ROOT}" },
+    },
+    format: "codex",
     signs: { program: "codex", paths: [".codex"] },
     movedBy: { variable: "CODEX_HOME", replaces: ".codex" },
+    skillNames: "any",
+    hidesSkillsBy: "policy file",
+    ownSubagents: ["default", "explorer", "worker"],
+    skillListBudget: 16_000,
   },
   setting: (name, server) => {
     const entry = "url" in server ? { url: server.url, http_headers: server.headers } : server;

@@ -4,6 +4,8 @@ const folders: HostFolders = {
   commands: { path: ".cursor/commands", extension: ".md", dialect: "cursor" },
   skills: ".cursor/skills",
   otherSkills: [".agents/skills", ".claude/skills", ".codex/skills"],
+  subagents: ".cursor/agents",
+  mcp: { file: ".cursor/mcp.json", key: "mcpServers" },
 };
 
 export const cursor: Host = {
@@ -21,7 +23,14 @@ export const cursor: Host = {
       instructions: ["rules"],
     },
   ],
-  folders: { user: folders, project: folders, signs: { program: "cursor", paths: [".cursor"] } },
+  folders: {
+    user: folders,
+    project: { ...folders, instructions: ".cursor/rules", alsoReads: ["AGENTS.md"] },
+    format: "cursor",
+    skillNames: "strict",
+    hidesSkillsBy: "header",
+    signs: { program: "cursor", paths: [".cursor"] },
+  },
   setting: (name, server) => ({
     where: "url" in server ? "~/.cursor/mcp.json" : ".cursor/mcp.json",
     json: { mcpServers: { [name]: "url" in server ? server : withTransport(server) } },

@@ -6,11 +6,13 @@ const COMMANDS = `about agents auth background bg bug bug-memory chat clear comm
   model new permissions plan policies privacy quit restore resume rewind settings setup-github
   shortcuts skills stats statusline summarize tasks terminal-setup theme tools upgrade usage vim voice`;
 
-const folders: HostFolders = {
-  commands: { path: ".gemini/commands", extension: ".toml", dialect: "gemini" },
-  skills: ".gemini/skills",
-  otherSkills: [".agents/skills"],
-};
+const foldersIn = (top: string): HostFolders => ({
+  commands: { path: `${top}commands`, extension: ".toml", dialect: "gemini", nests: true },
+  skills: `${top}skills`,
+  otherSkills: top ? [".agents/skills"] : [],
+  subagents: `${top}agents`,
+  instructionFile: "GEMINI.md",
+});
 
 export const gemini: Host = {
   id: "gemini",
@@ -35,8 +37,22 @@ export const gemini: Host = {
     },
   ],
   folders: {
-    user: folders,
-    project: folders,
+    user: { ...foldersIn(".gemini/"), instructionFile: ".gemini/GEMINI.md", plugins: ".gemini/extensions" },
+    project: {
+      ...foldersIn(".gemini/"),
+      mcp: { file: ".gemini/settings.json", key: "mcpServers" },
+      hooks: ".gemini/settings.json",
+    },
+    plugin: {
+      ...foldersIn(""),
+      mcp: { file: "gemini-extension.json", key: "mcpServers" },
+      hooks: "hooks/hooks.json",
+      manifest: "gemini-extension.json",
+      root: { skill: "${extensionPath}", text: "$HOME/.gemini/extensions/{plugin}", settings: "${extensionPath}" },
+    },
+    format: "gemini",
+    skillNames: "any",
+    ownSubagents: ["browser_agent", "cli_help", "codebase_investigator", "generalist"],
     signs: { program: "gemini", paths: [".gemini"] },
     movedBy: { variable: "GEMINI_CLI_HOME", replaces: "" },
   },

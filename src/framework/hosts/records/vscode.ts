@@ -1,4 +1,5 @@
 import { type Host, withTransport } from "../host.js";
+import { foldersIn } from "./copilot.js";
 
 const otherSkills = [".agents/skills", ".claude/skills"];
 
@@ -8,13 +9,18 @@ export const vscode: Host = {
   clientNames: ["Visual Studio Code", "Visual Studio Code - Insiders", "Visual-Studio-Code"],
   quirks: {},
   folders: {
-    // A user's prompt files belong to one profile of the editor. Skills are slash commands in all of them.
-    user: { skills: ".copilot/skills", otherSkills },
+    // Its default agent no longer reads prompt files. Skills are slash commands too.
+    user: { ...foldersIn(".copilot"), otherSkills },
     project: {
-      commands: { path: ".github/prompts", extension: ".prompt.md", dialect: "vscode" },
-      skills: ".github/skills",
+      ...foldersIn(".github"),
       otherSkills,
+      mcp: { file: ".vscode/mcp.json", key: "servers" },
+      alsoReads: [".claude/rules", "AGENTS.md"],
+      former: [".github/prompts"],
     },
+    format: "copilot",
+    skillNames: "strict",
+    hidesSkillsBy: "header",
     signs: { program: "code", paths: [".vscode", ".vscode-insiders", ".vscode-server"] },
   },
   setting: (name, server) => ({

@@ -16,6 +16,7 @@ const KEY_IN_HINT = /\b([A-Z][A-Z\d_]*)=("[^"]*"|<[^<>]*>|[^\s\]]*)/g;
 
 export const codex: Dialect = {
   name: "codex",
+  isForPeopleOnly: true,
   match: pathsLike(/(?:^|\/)\.codex\/prompts\/(?:.*\/)?([^/]+)\.md$/),
   claims: (document, byPath) => byPath === command && announcesKeys(document),
   split: readMarkdown,

@@ -10,12 +10,12 @@ import { separate, sourceOf, writeBody } from "./writing.js";
 
 export const cursor: Dialect = {
   name: "cursor",
+  isForPeopleOnly: true,
   match: pathsLike(/(?:^|\/)\.cursor\/commands\/(?:.*\/)?([^/]+)\.md$/),
   split: command.split,
   read: command.read,
   writer: {
     pathOf: (name) => `${name}.md`,
-    isForPeopleOnly: true,
     write: (prompt) => `${writeBody(prompt, { defuse }).text}\n`,
   },
 };

@@ -16,11 +16,12 @@ const GAPS = new RegExp(`(?<=[!@])(?=[{${LIVE}])|(?<=\\{)(?=\\{args\\}\\})`, "g"
 
 export const gemini: Dialect = {
   name: "gemini",
+  isForPeopleOnly: true,
   match: pathsLike(/(?:^|\/)([^/]+)\.toml$/i),
   split: readToml,
   read,
   runsCommands: ({ body }) => body.includes("!{"),
-  writer: { pathOf: (name) => `${name}.toml`, isForPeopleOnly: true, write },
+  writer: { pathOf: (name) => `${name}.toml`, write },
 };
 
 function write(prompt: Portable): Promise<string> {

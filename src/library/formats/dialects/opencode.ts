@@ -15,12 +15,13 @@ export const OPENCODE_MENTION = /(?<=(?<![\w`])@)(?=[^\s`,])/g;
 
 export const opencode: Dialect = {
   name: "opencode",
+  isForPeopleOnly: true,
   match: pathsLike(/(?:^|\/)(?:\.|\.config\/)opencode\/commands?\/(?:.*\/)?([^/]+)\.md$/),
   split: readMarkdown,
   read: (source) => readDollars(source, { numbering: "from one", directive: /!`[^`\n]+`/g, lastTakesRest: true }),
   attachesMentions: true,
   runsCommands: ({ body }) => /!`[^`]+`/.test(body),
-  writer: { pathOf: (name) => `${name}.md`, isForPeopleOnly: true, write },
+  writer: { pathOf: (name) => `${name}.md`, write },
 };
 
 function write(prompt: Portable): Promise<string> {

@@ -1,38 +1,23 @@
 // VS Code's prompt files: `*.prompt.md`.
 
-import type { Argument, Compiled, Dialect, DialectInput, Portable } from "../definition.js";
+import type { Argument, Compiled, Dialect, DialectInput } from "../definition.js";
 import { readMarkdown } from "../header/yaml.js";
 import { matchesOf } from "../text.js";
 import { pathsLike } from "./paths.js";
 import { ALL_ARGUMENTS, adviseOfLeftovers, compile, editOf, inputArgument, inputEdits, partsOf } from "./template.js";
-import { markdownFile, separate, writeBody } from "./writing.js";
 
 /** `${input:name}`, `${input:name:hint}`, `${input:name|hint}`, or `$ARGUMENTS` in a file from another host. */
 const PLACEHOLDER = new RegExp(String.raw`\$\{input:([^{}:|\n]+)(?:[:|]([^{}\n]*))?\}|${ALL_ARGUMENTS.source}`, "g");
 const EDITOR_VARIABLE = /\$\{(?:selection|selectedText|workspaceFolder\w*|file(?:Basename\w*|Dirname)?)\}/;
-const GAPS = new RegExp(
-  String.raw`(?<=\$)(?=\{input:|ARGUMENTS|${EDITOR_VARIABLE.source.slice(2)})|(?<=#)(?=file:|tool:)`,
-  "g",
-);
 
 export const vscode: Dialect = {
   name: "vscode",
+  isForPeopleOnly: true,
   match: pathsLike(/(?:^|\/)([^/]+)\.prompt\.md$/i),
   split: readMarkdown,
   read,
   attachesLinks: true,
-  writer: { pathOf: (name) => `${name}.prompt.md`, isForPeopleOnly: true, write },
 };
-
-function write(prompt: Portable): Promise<string> {
-  const { text } = writeBody(prompt, {
-    input: "${input:input}",
-    word: ({ name }) => `\${input:${name}}`,
-    defuse: (inert) => separate(inert, GAPS),
-  });
-  const header = { description: prompt.description, "argument-hint": prompt.hint };
-  return markdownFile(header, text);
-}
 
 function read(source: DialectInput): Compiled {
   const { body } = source;

@@ -8,6 +8,7 @@ import { ALL_ARGUMENTS, compile, inputArgument, inputEdits, partsOf } from "./te
 
 export const windsurf: Dialect = {
   name: "windsurf",
+  isForPeopleOnly: true,
   match: pathsLike(/(?:^|\/)\.?windsurf\/(?:global_)?workflows\/(?:.*\/)?([^/]+)\.md$/),
   split: readMarkdown,
   read(source) {

@@ -1,7 +1,7 @@
 // What the dialects share when they write a prompt that came from another.
 
 import type { JsonObject } from "../../../framework/protocol/types.js";
-import type { DialectInput, Portable } from "../definition.js";
+import type { DialectInput, Portable, ReferenceResolver } from "../definition.js";
 import type { Document } from "../header/header.js";
 import { loadYaml } from "../header/yaml.js";
 import type { Part, Slot } from "../parts.js";
@@ -33,13 +33,15 @@ interface Syntax {
   defuse?(text: string): string;
 }
 
-export function needOtherFiles(): never {
+function needOtherFiles(): never {
   throw new Error("it needs other files of the library");
 }
 
-/** For reading a file that is on its own, with nobody to warn. */
-export function sourceOf(document: Document): DialectInput {
-  return { ...document, references: { partial: needOtherFiles, attachment: needOtherFiles }, warn: (): void => {} };
+const NO_REFERENCES: ReferenceResolver = { partial: needOtherFiles, attachment: needOtherFiles };
+
+/** For reading a file with nobody to warn. */
+export function sourceOf(document: Document, references: ReferenceResolver = NO_REFERENCES): DialectInput {
+  return { ...document, references, warn: (): void => {} };
 }
 
 export function separate(text: string, gaps: RegExp): string {
@@ -78,7 +80,7 @@ export function writeBody(prompt: Portable, syntax: Syntax): { text: string; use
   if (syntax.mention) text = withoutMentions(text, syntax.mention, prompt.attachesMentions);
   let next = 0;
   text = (syntax.defuse?.(text) ?? text).replaceAll(LIVE, () => live[next++] ?? "");
-  return { text, usesWords: canSpell && slots.some(({ word }) => word !== undefined) };
+  return { text: prompt.edit?.(text) ?? text, usesWords: canSpell && slots.some(({ word }) => word !== undefined) };
 }
 
 export function slotsOf(parts: Part[]): Slot[] {

@@ -1,12 +1,13 @@
 // Reads a file in Cuecard's own format.
 
-import { Output, type Template, type Token, TypeGuards, type Variable } from "liquidjs";
+import { type Token, TypeGuards, type Variable } from "liquidjs";
+import type { JsonObject, PromptMessage } from "../../../framework/protocol/types.js";
 import { closestName } from "../../../framework/support/text.js";
 import type { Argument, Compiled, DialectInput } from "../definition.js";
-import type { Part } from "../parts.js";
 import type { Warn } from "../report.js";
 import { argumentsOf } from "./arguments.js";
 import { comparisonsOf, computedNamesOf } from "./expressions.js";
+import { flatten } from "./flatten.js";
 import { Linker } from "./linker.js";
 import { renderMessages } from "./render.js";
 
@@ -24,12 +25,13 @@ export function compileLiquid(source: DialectInput): Compiled {
     adviseOfUnused(source, uses, names);
     adviseOfImpossibleValues(linker, uses, args, source.advise);
   }
+  const render = (values: JsonObject): PromptMessage[] => renderMessages(engine, templates, names, values);
   return {
     args,
-    render: (values) => renderMessages(engine, templates, names, values),
+    render,
     formula: formulaOf(linker, args),
     get parts() {
-      return partsOf(templates, args, (template) => engine.renderSync([template]));
+      return flatten(linker.linked, args, render);
     },
   };
 }
@@ -83,22 +85,4 @@ function adviseOfImpossibleValues(linker: Linker, uses: Variable[], args: Argume
     );
     advise(id, line, message, file);
   }
-}
-
-/** A host's own command can hold only text, and values that go in as they were typed. */
-function partsOf(templates: Template[], args: Argument[], textOf: (template: Template) => string): Compiled["parts"] {
-  if (args.some((arg) => (arg.type ?? "string") !== "string" || arg.enum || arg.default !== undefined)) {
-    return { needsServer: "it has typed arguments or defaults" };
-  }
-  const parts: Part[] = [];
-  for (const template of templates) {
-    const { token } = template;
-    const tag = TypeGuards.isTagToken(token) ? token.name : undefined;
-    const name = template instanceof Output ? template.token.content : undefined;
-    if (TypeGuards.isHTMLToken(token) || tag === "raw" || tag === "comment" || tag === "#")
-      parts.push(textOf(template));
-    else if (name !== undefined && args.some((arg) => arg.name === name)) parts.push({ kind: "slot", name });
-    else return { needsServer: tag === "role" ? "it has several messages" : "it has Liquid tags or filters" };
-  }
-  return parts;
 }

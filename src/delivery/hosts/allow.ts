@@ -1,0 +1,131 @@
+// Hooks and MCP servers run by themselves on people's machines. Unless a source allows them, they are taken out of
+// every file in which a host would find them. A plugin's monitors count as hooks, and its language servers as MCP servers.
+
+import type { JsonObject } from "../../framework/protocol/types.js";
+import type { SharedSource } from "../../framework/share/share.js";
+import { markdownFile } from "../../library/formats/dialects/writing.js";
+import { readMarkdown } from "../../library/formats/header/yaml.js";
+import { decode } from "../../library/formats/text.js";
+import { pathFrom } from "../../library/trees/paths.js";
+import type { DeliveredFile } from "./delivery.js";
+import { jsonFile, newFile } from "./files.js";
+import { notAllowed, type OfferedPlugin } from "./offers.js";
+import type { Lack } from "./site.js";
+
+type Allow = SharedSource["allow"];
+type Guarded = Allow[number];
+
+const KINDS: Record<Guarded, { noun: string; key: RegExp; file: RegExp }> = {
+  hooks: {
+    noun: "hooks",
+    key: /^(?:hooks|monitors|subagentStatusLine)$/i,
+    file: /^(?:com\.github\.copilot\/)?(?:hooks\.json|hooks\/[^/]+\.json|monitors\/monitors\.json)$/i,
+  },
+  mcp: {
+    noun: "MCP servers",
+    key: /^(?:mcp|lsp)[-_]?servers$/i,
+    file: /^(?:(?:\.github\/|\.vscode\/|com\.github\.copilot\/)?\.?(?:mcp|lsp)\.json|\.devcontainer\/devcontainer\.json)$/i,
+  },
+};
+const MANIFEST =
+  /^(?:(?:\.[\w-]*plugin\/|\.github\/plugin\/|\.agents\/plugins\/)?(?:plugin|marketplace)|gemini-extension|settings)\.json$/i;
+/** A backslash may spell a key in another way. */
+const MAY_HOLD_KEY = /hooks|monitors|statusline|servers|\\/i;
+
+interface Allowed {
+  files: DeliveredFile[];
+  lacks: Lack[];
+}
+
+/** A header's or a manifest's own keys. */
+export function allowedSettings(settings: JsonObject, allow: Allow): { settings: JsonObject; lacks: Lack[] } {
+  const kinds = new Set(Object.keys(settings).flatMap((key) => unallowedKey(key, allow) ?? []));
+  const kept = Object.entries(settings).filter(([key]) => !unallowedKey(key, allow));
+  return {
+    settings: kinds.size > 0 ? Object.fromEntries(kept) : settings,
+    lacks: [...kinds].map((kind) => lackOf(kind)),
+  };
+}
+
+/** A skill's files, or a command's. With a manifest among them, Claude Code would load their folder as a plugin. */
+export async function allowedItemFiles(files: DeliveredFile[], allow: Allow): Promise<Allowed> {
+  const [kind] = unallowedKinds(allow);
+  if (!kind) return { files, lacks: [] };
+  const [main, ...rest] = files as [DeliveredFile, ...DeliveredFile[]];
+  const { files: own, lacks } = await allowedHeader(main, allow);
+  const others = rest.filter(({ path }) => !/^[^/]+\/\.claude-plugin\//i.test(path));
+  if (others.length < rest.length) lacks.push({ lacks: "its plugin manifest", reason: notAllowed(kind) });
+  return { files: [...own, ...others], lacks };
+}
+
+/** The files that its source's items of these kinds are in have been named already, and so are no lack. */
+export async function allowedPluginFiles(files: DeliveredFile[], plugin: OfferedPlugin): Promise<Allowed> {
+  const { allow } = plugin.source;
+  const kinds = unallowedKinds(allow);
+  if (kinds.length === 0) return { files, lacks: [] };
+  const named = new Set(plugin.unallowed.map((id) => pathFrom(plugin.path, id)));
+  const result: Allowed = { files: [], lacks: [] };
+  for (const file of files) {
+    const { path } = file;
+    const kind = kinds.find((each) => KINDS[each].file.test(path));
+    let allowed: Allowed = { files: [file], lacks: [] };
+    if (MANIFEST.test(path)) allowed = allowedManifest(file, allow);
+    else if (kind || named.has(path)) allowed = { files: [], lacks: kind ? [lackOf(kind)] : [] };
+    else if (/\.md$/i.test(path)) allowed = await allowedHeader(file, allow);
+    result.files.push(...allowed.files);
+    if (named.has(path)) continue;
+    result.lacks.push(...allowed.lacks.map(({ lacks, reason }) => ({ lacks: `${lacks} in '${path}'`, reason })));
+  }
+  return result;
+}
+
+function allowedManifest(file: DeliveredFile, allow: Allow): Allowed {
+  const kinds = new Set<Guarded>();
+  try {
+    const kept: unknown = JSON.parse(decode(file.bytes), (key, value: unknown) => {
+      const kind = unallowedKey(key, allow);
+      if (!kind) return value;
+      if (JSON.stringify(value).length > "{}".length) kinds.add(kind);
+      return kinds.has(kind) ? undefined : value;
+    });
+    return {
+      files: [kinds.size > 0 ? jsonFile(file.path, kept) : file],
+      lacks: [...kinds].map((kind) => lackOf(kind)),
+    };
+  } catch {
+    return unreadable(file);
+  }
+}
+
+async function allowedHeader(file: DeliveredFile, allow: Allow): Promise<Allowed> {
+  const whole = { files: [file], lacks: [] };
+  const text = Buffer.from(file.bytes.buffer, file.bytes.byteOffset, file.bytes.length).toString();
+  const headerEnd = text.indexOf("\n---", text.indexOf("---"));
+  if (!/^\s*---/.test(text) || !MAY_HOLD_KEY.test(headerEnd === -1 ? text : text.slice(0, headerEnd))) return whole;
+  try {
+    const { header, body } = await readMarkdown(decode(file.bytes));
+    const { settings, lacks } = allowedSettings(Object.fromEntries(header.entries), allow);
+    return lacks.length > 0 ? { files: [newFile(file.path, await markdownFile(settings, body))], lacks } : whole;
+  } catch {
+    return unreadable(file);
+  }
+}
+
+/** A host may be able to read it, and find a hook. */
+function unreadable(file: DeliveredFile): Allowed {
+  const mayRun = MAY_HOLD_KEY.test(Buffer.from(file.bytes).toString());
+  if (!mayRun) return { files: [file], lacks: [] };
+  return { files: [], lacks: [{ lacks: "all", reason: "it cannot be read, and may hold hooks or MCP servers" }] };
+}
+
+function unallowedKinds(allow: Allow): Guarded[] {
+  return (["hooks", "mcp"] as const).filter((kind) => !allow.includes(kind));
+}
+
+function unallowedKey(key: string, allow: Allow): Guarded | undefined {
+  return unallowedKinds(allow).find((kind) => KINDS[kind].key.test(key.trim()));
+}
+
+function lackOf(kind: Guarded): Lack {
+  return { lacks: `the ${KINDS[kind].noun}`, reason: notAllowed(kind) };
+}

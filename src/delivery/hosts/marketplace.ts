@@ -1,0 +1,143 @@
+// A share as a repository that a host subscribes to: a marketplace of plugins, or one extension.
+
+import type { Host, PluginFolders } from "../../framework/hosts/host.js";
+import type { Share, SharedSource } from "../../framework/share/share.js";
+import { groupBy } from "../../framework/support/maps.js";
+import type { Label, ListedPlugin, MarketplaceTarget, Parcel, Plan } from "./delivery.js";
+import { jsonFile } from "./files.js";
+import { filesFor } from "./folders.js";
+import { folded, pluginName, skillName } from "./names.js";
+import { type NewPlugin, planNewPlugin } from "./new-plugin.js";
+import { type Offer, type OfferedPlugin, type Offers, takeName } from "./offers.js";
+import { comesWithPlugin, draftOwnPlugin, isOwnHost } from "./own-plugin.js";
+import { toParcel } from "./site.js";
+
+const PLUGINS = "plugins";
+
+/** What a host calls the marketplace or the extension. */
+export function marketplaceName({ name }: Pick<Share, "name">): string {
+  return skillName(name, "strict");
+}
+
+export function planMarketplace(share: Share, offers: Offers, target: MarketplaceTarget): Plan {
+  const folders = filesFor(target.host).plugin;
+  if (!folders) throw new Error(`${target.host.title} takes no marketplace.`);
+  const marketplace = new Marketplace(marketplaceName(share), target.host, offers);
+  if (folders.marketplace) marketplace.addPlugins(folders, target.withdrawn ?? []);
+  else marketplace.addExtension(share);
+  return marketplace.plan;
+}
+
+class Marketplace {
+  readonly plan: Plan;
+  readonly #name: string;
+  readonly #host: Host;
+  readonly #offers: Offers;
+  readonly #taken: Set<string>;
+  /** What a plugin's host does not load from it comes in a second plugin, by the name of the first. */
+  readonly #companions = new Map<string, string>();
+
+  constructor(name: string, host: Host, offers: Offers) {
+    this.#name = name;
+    this.#host = host;
+    this.#offers = offers;
+    this.#taken = new Set(offers.plugins.map(({ deliveredName }) => folded(deliveredName)));
+    const parts = { fingerprint: "", needs: [], make: async () => [] };
+    this.plan = { parcels: [], parts, omissions: [...offers.omissions], plugins: [] };
+  }
+
+  /** All is in one, so each name has its plugin's or its source's in front. */
+  addExtension({ sources }: Share): void {
+    const qualifier = ({ plugin, source, isAlias, name, shortName }: Offer): string | undefined =>
+      isAlias && name === shortName ? undefined : (plugin ?? source.name);
+    const label = this.#label(this.#name, this.#name);
+    this.#addNew(this.#offers.items, { label, folder: "", place: "", naming: { qualifier, skillSeparator: "." } });
+    this.plan.plugins = sources.map(({ name, isOptional = false }) => ({ name, source: name, isOptional }));
+  }
+
+  addPlugins(folders: PluginFolders, withdrawn: readonly string[]): void {
+    const groups = groupBy(this.#offers.items, ({ owner, source }): OfferedPlugin | SharedSource => owner ?? source);
+    for (const [holder, offers] of groups) {
+      if (!("deliveredName" in holder))
+        this.#list(takeName([holder.name, `${holder.name}-extras`], this.#taken), holder, offers);
+    }
+    for (const plugin of this.#offers.plugins) this.#addPlugin(plugin, groups.get(plugin) ?? []);
+
+    const isClaude = this.#host.id === "claude";
+    if (isClaude) this.#addBundle();
+    const emptied = [...new Set(withdrawn)].filter((name) => name === pluginName(name) && !this.#isListed(name)).sort();
+    for (const name of emptied) this.#addNew([], { label: this.#label(name, name) });
+
+    const entry = ({ name, description }: Pick<ListedPlugin, "name" | "description">): object => {
+      const companion = isClaude ? this.#companions.get(name) : undefined;
+      return { name, source: `./${PLUGINS}/${name}`, description, dependencies: companion && [companion] };
+    };
+    const plugins = [...this.plan.plugins, ...emptied.map((name) => ({ name }))].map(entry);
+    const index = {
+      name: this.#name,
+      owner: { name: this.#name },
+      forceRemoveDeletedPlugins: isClaude || undefined,
+      plugins,
+    };
+    const place = folders.marketplace as string;
+    const write = async () => ({ files: [jsonFile(place, index)] });
+    const label = this.#label(this.#name, this.#name);
+    this.plan.parcels.push(
+      toParcel({ hosts: [this.#host], folder: "", place, label, items: [], needs: [], inputs: index, write }),
+    );
+  }
+
+  #addPlugin(plugin: OfferedPlugin, offers: Offer[]): void {
+    const host = this.#host;
+    const { deliveredName: name, source, entry } = plugin;
+    const description = typeof entry?.description === "string" ? entry.description : undefined;
+    if (!isOwnHost(plugin, host)) {
+      this.#list(name, source, offers, description);
+      return;
+    }
+
+    const carried = offers.filter((offer) => comesWithPlugin(offer, host, offers));
+    const destination = { host, folder: PLUGINS, place: name, stampsVersion: host.id === "claude" };
+    this.plan.parcels.push(toParcel(draftOwnPlugin(plugin, carried, destination)));
+    this.plan.plugins.push({ name, source: source.name, description, isOptional: source.isOptional ?? false });
+
+    const rest = offers.filter((offer) => !carried.includes(offer));
+    if (rest.length === 0) return;
+    const companion = takeName([`${name}-extras`], this.#taken);
+    this.#list(companion, source, rest, `What ${host.title} does not load from the plugin ${name}`);
+    if (this.#isListed(companion)) this.#companions.set(name, companion);
+  }
+
+  /** Makes a plugin of `offers`, unless none of them can be written. */
+  #list(name: string, source: SharedSource, offers: Offer[], description?: string): void {
+    const { items } = this.#addNew(offers, { label: this.#label(name, source.name), manifest: { description } });
+    if (items.length === 0) this.plan.parcels.pop();
+    else this.plan.plugins.push({ name, source: source.name, description, isOptional: source.isOptional ?? false });
+  }
+
+  /** Claude Code installs what a plugin depends on, so by this one a new source or a new role's plugins arrive. */
+  #addBundle(): void {
+    const dependencies = this.plan.plugins.filter(({ isOptional }) => !isOptional).map(({ name }) => name);
+    if (dependencies.length === 0) return;
+    const name = takeName([this.#name, `${this.#name}-all`], this.#taken);
+    const description = `All of ${this.#name} that is not optional`;
+    this.#addNew([], { label: this.#label(name, this.#name), manifest: { description, dependencies } });
+    this.plan.plugins.push({ name, source: this.#name, description, isOptional: false, isBundle: true });
+  }
+
+  #addNew(offers: readonly Offer[], plugin: Partial<NewPlugin> & { label: Label }): Parcel {
+    const defaults = { host: this.#host, marketplace: this.#name, folder: PLUGINS, place: plugin.label.name };
+    const { parcel, omissions } = planNewPlugin(offers, { ...defaults, ...plugin });
+    this.plan.parcels.push(parcel);
+    this.plan.omissions.push(...omissions);
+    return parcel;
+  }
+
+  #isListed(name: string): boolean {
+    return this.plan.plugins.some((each) => folded(each.name) === folded(name));
+  }
+
+  #label(name: string, source: string): Label {
+    return { id: name, kind: "plugin", name, source };
+  }
+}

@@ -1,0 +1,194 @@
+// Prompts and skills, as a host's commands and skills. Other kinds come here too, where a host has nothing nearer.
+
+import type { Host } from "../../framework/hosts/host.js";
+import type { JsonObject } from "../../framework/protocol/types.js";
+import type { Contents, SharedFile } from "../../framework/share/share.js";
+import { MOST_SKILL_BYTES, MOST_SKILL_FILES } from "../../framework/sources/library.js";
+import { shorten } from "../../framework/support/text.js";
+import { type ConvertTarget, convertPrompt } from "../../library/formats/convert.js";
+import type { Referenced, ReferenceResolver } from "../../library/formats/definition.js";
+import { loadYaml } from "../../library/formats/header/yaml.js";
+import { decode } from "../../library/formats/text.js";
+import { ancestorsOf, joinPath, resolveInside } from "../../library/trees/paths.js";
+import { allowedItemFiles } from "./allow.js";
+import type { DeliveredFile, Parcel } from "./delivery.js";
+import { inFolder, isScript, newFile, withBytes } from "./files.js";
+import { filesFor } from "./folders.js";
+import { unportablePaths } from "./names.js";
+import type { Offer } from "./offers.js";
+import { pointerFor } from "./references.js";
+import type { Site, Written } from "./site.js";
+
+const POLICY_FILE = "agents/openai.yaml";
+
+/** What is written for an item of another kind. */
+export interface StandIn {
+  onlyFor?: Offer["onlyFor"];
+  /** A SKILL.md. */
+  write(name: string, contents: Contents): Promise<string>;
+}
+
+/** The hosts in `served` have the item in another way, and are not to find it again. */
+export function placePrompt(
+  site: Site,
+  offer: Offer,
+  hosts: readonly Host[],
+  served: readonly Host[],
+  standIn?: StandIn,
+): void {
+  const unfit = unfitness(offer);
+  if (unfit) {
+    site.leaveOut(offer.label, hosts, unfit);
+    return;
+  }
+  const { onlyFor } = standIn ?? offer;
+  const takesCommand = (host: Host): boolean => {
+    const { hidesSkillsBy } = filesFor(host);
+    if (offer.kind !== "prompt") return onlyFor === "people" && !hidesSkillsBy;
+    return onlyFor !== "model" || site.folders(host).commands?.dialect === "command";
+  };
+  // Those who read another host's commands do not look in its subfolders.
+  const groups = site.byPlace(hosts.filter(takesCommand), ({ commands }) => commands?.path);
+  groups.delete(undefined);
+  const commandHosts: Host[] = [];
+  for (const group of groups.values()) {
+    const readers = offer.nestedName ? group.slice(0, 1) : group;
+    placeCommand(site, offer, readers, standIn);
+    commandHosts.push(...readers);
+  }
+
+  const needy = hosts.filter((host) => !commandHosts.includes(host));
+  const others = [...served, ...commandHosts];
+  for (const folder of site.chooseSkillFolders(needy, others)) {
+    const reads = (host: Host): boolean => site.skillFolders(host).includes(folder);
+    const name = placeSkill(site, offer, needy.filter(reads), folder, standIn);
+    if (onlyFor === "people") hideSkill(site, offer, others.filter(reads), name);
+  }
+}
+
+/** For a host that finds a skill which was written for another, and that ignores `disable-model-invocation`. */
+export function hideSkill(site: Site, { label }: Offer, hosts: readonly Host[], name: string): void {
+  for (const host of hosts) {
+    const { permissions } = site.folders(host);
+    const path = ["permission", "skill", name];
+    if (permissions)
+      site.addPart({ file: site.locate(host, permissions), label, hosts: [host], format: "json", path, value: "deny" });
+  }
+}
+
+function placeCommand(site: Site, offer: Offer, hosts: Host[], standIn: StandIn | undefined): void {
+  const [host] = hosts as [Host];
+  const { path, extension, dialect, nests } = site.folders(host).commands as NonNullable<
+    ReturnType<Site["folders"]>["commands"]
+  >;
+  const name = site.names.command(offer, nests);
+  const folder = site.locate(host, path);
+  const { edit, inputs } = pointerFor(site, offer, hosts);
+  const [main] = offer.files as [SharedFile];
+  site.add({
+    hosts,
+    folder,
+    place: name + extension,
+    label: offer.label,
+    namesakes: namesakesOf(site, hosts, name, folder),
+    needs: [main, ...(offer.used ?? [])],
+    inputs: [inputs, offer.dialect, offer.source.allow],
+    async write(contents) {
+      const bytes = standIn ? Buffer.from(await standIn.write(name, contents)) : withBytes(main, contents).bytes;
+      const { file, runsCommands } = await convert(offer, { name, bytes, edit }, dialect, contents);
+      return { ...(await allowedItemFiles([file], offer.source.allow)), runsCommands };
+    },
+  });
+}
+
+/** Gives the skill's name. */
+function placeSkill(site: Site, offer: Offer, hosts: Host[], folder: string, standIn: StandIn | undefined): string {
+  const [host] = hosts as [Host];
+  const name = site.names.skill(offer, hosts);
+  const { skills, otherSkills } = site.folders(host);
+  const path = [skills, ...otherSkills].find((each) => site.locate(host, each) === folder);
+  const { edit, inputs } = pointerFor(site, offer, hosts, `${path}/${name}`);
+  const [served, ...rest] = offer.files as [SharedFile, ...SharedFile[]];
+  const main = (hosts.every((each) => filesFor(each).takesLooseSkills) && offer.original) || served;
+  const others = offer.kind === "skill" ? rest : [];
+  const needsPolicy =
+    (standIn ?? offer).onlyFor === "people" && hosts.some((each) => filesFor(each).hidesSkillsBy === "policy file");
+
+  async function write(contents: Contents): Promise<Written> {
+    const bytes = standIn ? Buffer.from(await standIn.write(name, contents)) : withBytes(main, contents).bytes;
+    const { file, runsCommands } = await convert(offer, { name, bytes, edit }, "skill", contents);
+    const own = others.map((each) => withBytes(each, contents));
+    const all = [file, ...inFolder(name, needsPolicy ? await withPolicy(own) : own)];
+    return { ...(await allowedItemFiles(all, offer.source.allow)), runsCommands: runsCommands || own.some(isScript) };
+  }
+  site.add({
+    hosts,
+    folder,
+    place: name,
+    label: offer.label,
+    namesakes: namesakesOf(site, hosts, name, folder),
+    needs: [main, ...others, ...(offer.used ?? [])],
+    inputs: [inputs, offer.dialect, offer.source.allow],
+    write,
+  });
+  return name;
+}
+
+/** Throws if it cannot be written in that dialect. */
+export async function convert(
+  offer: Offer,
+  given: { name: string; bytes: Uint8Array; edit?(text: string): string },
+  target: ConvertTarget,
+  contents: Contents,
+): Promise<{ file: DeliveredFile; runsCommands: boolean }> {
+  const dialect = offer.kind === "prompt" ? offer.dialect : "skill";
+  const converted = await convertPrompt({ ...given, dialect, references: referencesOf(offer, contents) }, target);
+  if ("reason" in converted) throw new Error(converted.reason);
+  return { file: newFile(converted.path, converted.bytes), runsCommands: converted.runsCommands };
+}
+
+/** The reader has found each file already, so the nearest that the prompt uses is the one that it means. */
+function referencesOf({ id, used = [] }: Offer, contents: Contents): ReferenceResolver {
+  function first(paths: (string | undefined)[]): Referenced {
+    const [file] = paths.flatMap((path) => used.find((each) => each.path === path) ?? []);
+    if (!file) throw new Error("it needs other files of the library");
+    return { path: file.path, bytes: Buffer.from(withBytes(file, contents).bytes) };
+  }
+  const partialsIn = (folder: string, name: string): string[] =>
+    [".md", ".liquid", ""].map((extension) => joinPath(folder, `_partials/${name}${extension}`));
+  return {
+    partial: (name) => first(ancestorsOf(id).flatMap((folder) => partialsIn(folder, name))),
+    attachment: (reference) => first(ancestorsOf(id).map((folder) => resolveInside(folder, reference))),
+  };
+}
+
+/** Codex ignores `disable-model-invocation`, and reads this instead. */
+async function withPolicy(files: DeliveredFile[]): Promise<DeliveredFile[]> {
+  const { parseYaml, writeYaml } = await loadYaml();
+  const own = files.find(({ path }) => path === POLICY_FILE);
+  const settings = Object(own && parseYaml(decode(own.bytes))) as JsonObject;
+  const policy = { ...Object(settings.policy), allow_implicit_invocation: false };
+  const written = newFile(POLICY_FILE, writeYaml({ ...settings, policy }, { isUnfolded: true }));
+  return [...files.filter((file) => file !== own), written];
+}
+
+/** A host keeps its commands and skills under one set of names, whichever folder each is in. */
+function namesakesOf(site: Site, hosts: Host[], name: string, own: string): Parcel["namesakes"] {
+  const places = hosts.flatMap((host) => {
+    const { commands } = site.folders(host);
+    const asSkills = site.skillFolders(host).map((folder) => ({ folder, place: name }));
+    return commands
+      ? [{ folder: site.locate(host, commands.path), place: name + commands.extension }, ...asSkills]
+      : asSkills;
+  });
+  return places.filter(({ folder }) => folder !== own);
+}
+
+function unfitness(offer: Offer): string | undefined {
+  const { kind, files } = offer;
+  if (kind !== "skill") return undefined;
+  const size = files.reduce((sum, file) => sum + file.size, 0);
+  if (files.length > MOST_SKILL_FILES || size > MOST_SKILL_BYTES) return "it has more than 512 files or 16 MiB";
+  const [path] = unportablePaths(files.map(({ path }) => path));
+  return path && `'${shorten(path)}' is not a file name that every system takes`;
+}
