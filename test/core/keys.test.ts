@@ -5,6 +5,7 @@ import { addKey, keyFile, removeKey } from "cuecard/keys";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { workspace } from "../cli/run.js";
+import { eventually } from "../support/eventually.js";
 import { bearer, RESOURCE } from "../support/issuer.js";
 import { makeServer, textOf } from "../support/server.js";
 import { initialize, modern, openStream, post, rpc } from "../support/wire.js";
@@ -74,6 +75,16 @@ test("a removed key is told apart from an unknown one, also when its name is use
   expect([removed.status, unknown.status]).toEqual([401, 401]);
   expect(removed.headers["www-authenticate"]).toContain('key="removed"');
   expect(unknown.headers["www-authenticate"]).not.toContain("removed");
+});
+
+test("a key with a role that the manifest does not list is told of, once", async () => {
+  const { path, server } = await start();
+  server.internals.publish({}, { sources: [], roles: ["security"] });
+  for (const [index, name] of ["ada", "bob"].entries()) {
+    await addKey(path, name, { roles: ["secuirty", "sre"] });
+    await eventually(() => expect(server.logged).toHaveLength(index + 1));
+    expect(inspect(server.logged[index])).toMatch(new RegExp(`${name}.*secuirty.*Did you mean 'security'`));
+  }
 });
 
 test("a key whose roles are edited loses the old ones, in its streams too", async () => {

@@ -8,7 +8,15 @@ export const KEY_PREFIX = "cuecard_";
 /** The keys that a server takes as bearer tokens. `keyFile()`, from `cuecard/keys`, makes one. */
 export interface Keys {
   /** Each server calls it once, before its first HTTP request. */
-  open(logger: Logger): OpenKeys;
+  open(logger: Logger, roles: KnownRoles): OpenKeys;
+}
+
+/** The roles that a server knows of, so that a key with another can be told as a slip. */
+export interface KnownRoles {
+  /** Rises when they may have changed. */
+  readonly revision: number;
+  /** Gives nothing if the server has no whole list. */
+  listKnownRoles(): string[] | undefined;
 }
 
 /** What is left of a key that is on record as removed. */

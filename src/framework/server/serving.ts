@@ -162,7 +162,7 @@ export class Serving {
     const resourceServer = oauth && new (await import("../oauth/resource-server.js")).ResourceServer(oauth, logger);
     if (!oauth && !keys) return undefined;
     const { KeyGate } = await import("../oauth/key-gate.js");
-    if (keys) this.#keys.unshift(keys.open(logger));
+    if (keys) this.#keys.unshift(keys.open(logger, this.#registry));
     return new KeyGate(this.#keys, resourceServer, logger);
   }
 

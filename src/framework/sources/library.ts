@@ -11,6 +11,8 @@ import type { JsonObject } from "../protocol/types.js";
 export interface Library {
   /** From its manifest. */
   readonly name?: string;
+  /** The roles that there are, if its manifest lists them. */
+  readonly roles?: readonly string[];
   /** More roles, by address or user id. They count for this library alone. */
   readonly people?: Readonly<Record<string, readonly string[]>>;
   /** Delivered files report their use. */

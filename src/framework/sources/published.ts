@@ -18,6 +18,7 @@ export class PublishedLibrary {
   readonly roster: Roster;
   readonly releases = new Map<string, Release>();
   readonly isIncomplete: boolean;
+  readonly roles: Library["roles"];
   readonly #index: SharedIndex;
 
   /** `order` is its place among the server's, from 1. */
@@ -28,6 +29,7 @@ export class PublishedLibrary {
   ) {
     const { channels = [], commit } = library;
     this.isIncomplete = library.isIncomplete === true;
+    this.roles = library.roles;
     this.roster = new Roster(library);
 
     const stable = commit || channels.length > 0 ? STABLE : undefined;

@@ -1,6 +1,6 @@
 import QuickLRU from "quick-lru";
 import type { Caller } from "../access/caller.js";
-import { allows, type Rule, type RuleCheck } from "../access/rule.js";
+import { allows, partsOf, type Rule, type RuleCheck } from "../access/rule.js";
 import type { ListKind } from "../cluster/bus.js";
 import { ErrorCode, MCPError } from "../protocol/errors.js";
 import { type Changes, changesBetween, forEachPlace, listChange } from "./changes.js";
@@ -68,6 +68,14 @@ export class Registry {
     const published = [...this.releases, ...this.#mounted].flatMap(({ rules }) => [...rules]);
     this.#rules = [...new Map([...registered, ...published].map((rule) => [rule.key, rule])).values()];
     return this.#rules;
+  }
+
+  /** Those that the manifests list or any rule names. Nothing, unless every library has such a list. */
+  listKnownRoles(): string[] | undefined {
+    const lists = [...this.#libraries.values()].map(({ roles }) => roles);
+    if (lists.length === 0 || lists.includes(undefined)) return undefined;
+    const named = this.rules.flatMap(partsOf).map(({ roles }) => roles);
+    return [...new Set([...lists, ...named].flatMap((roles) => roles ?? []))];
   }
 
   /** Whether a caller passes a rule. For a library's rule, the roles that its `people` gives count too. */

@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { Caller } from "../access/caller.js";
-import type { FormerHolder, Keys, OpenKeys } from "../access/keys.js";
+import type { FormerHolder, Keys, KnownRoles, OpenKeys } from "../access/keys.js";
 import { messageOf } from "../support/errors.js";
 import type { Logger } from "../support/logger.js";
+import { didYouMean } from "../support/text.js";
 import { hashOf, type KeyRecord, type KeyRecords, readKeys } from "./key-records.js";
 
 /** How soon the streams of a removed key end when no request comes. */
@@ -18,28 +19,34 @@ const POLL_MS = 500;
 export function keyFile(path: string): Keys {
   const absolute = resolve(path);
   readKeys(path);
-  return { open: (logger) => new FollowedKeys(absolute, logger) };
+  return { open: (logger, roles) => new FollowedKeys(absolute, logger, roles) };
 }
 
 interface Known {
   readonly record: KeyRecord;
   readonly revoke: AbortController;
   caller?: Caller;
+  hasWarned?: boolean;
 }
 
 class FollowedKeys implements OpenKeys {
   readonly #path: string;
   readonly #logger: Logger;
-  readonly #poll = setInterval(() => this.#refresh(this.#problem !== undefined), POLL_MS).unref();
+  readonly #roles: KnownRoles;
+  readonly #poll = setInterval(() => this.#look(), POLL_MS).unref();
   #byHash = new Map<string, Known>();
   #removedByHash = new Map<string, FormerHolder>();
   /** Changes whenever the file does. */
   #stamp: string | undefined;
   #problem: string | undefined;
+  /** The states of the file and of the library for which the roles were last checked. */
+  #checked: string | undefined;
 
-  constructor(path: string, logger: Logger) {
+  constructor(path: string, logger: Logger, roles: KnownRoles) {
     this.#path = path;
     this.#logger = logger;
+    this.#roles = roles;
+    this.#look();
   }
 
   findHolder(key: string): Caller | FormerHolder | undefined {
@@ -54,6 +61,25 @@ class FollowedKeys implements OpenKeys {
 
   close(): void {
     clearInterval(this.#poll);
+  }
+
+  #look(): void {
+    this.#refresh(this.#problem !== undefined);
+    const state = `${this.#stamp} ${this.#roles.revision}`;
+    if (state === this.#checked) return;
+    this.#checked = state;
+    const listed = this.#roles.listKnownRoles();
+    if (listed) for (const known of this.#byHash.values()) this.#warnOfUnlistedRoles(known, listed);
+  }
+
+  #warnOfUnlistedRoles(known: Known, listed: string[]): void {
+    if (known.hasWarned) return;
+    const { name, roles } = known.record;
+    for (const role of roles.filter((each) => !listed.includes(each))) {
+      known.hasWarned = true;
+      const slip = `The key '${name}' has the role '${role}', which is not among the manifest's roles.`;
+      this.#logger.warn({}, slip + didYouMean(role, listed));
+    }
   }
 
   /** A read can fail for a passing cause, so the poll tries an unchanged file again. Requests do not. */
