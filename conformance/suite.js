@@ -41,17 +41,19 @@ export async function startFixture(env = {}) {
 }
 
 /** Runs the server scenarios, prints a line for each set, and says whether none failed. */
-export async function runSuite(url) {
+export async function runSuite(url, { isRequiredOnly = false } = {}) {
   const subject = ["server", "--url", url];
   const results = [];
   for (const revision of REVISIONS) {
     const { server: required } = load(await readFile(join(SUITE, "requirements", `${revision}.yaml`), "utf8"));
     const checks = await checksOf(subject, [["--requirements", revision]]);
     results.push(report(revision, required, checks));
+    if (isRequiredOnly) continue;
     for (const [title, scenarios] of Object.entries(BEYOND_REQUIRED[revision])) {
       results.push(report(`${revision}, ${title}`, scenarios, checks, { maySkip: true }));
     }
   }
+  if (isRequiredOnly) return results.every(Boolean);
   const eachSkillScenario = SKILL_SCENARIOS.map((scenario) => ["--scenario", scenario]);
   results.push(report("skills", SKILL_SCENARIOS, await checksOf(subject, eachSkillScenario)));
   return results.every(Boolean);

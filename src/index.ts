@@ -58,6 +58,7 @@ export type {
   ResourceTemplateDefinition,
 } from "./framework/definitions/resource.js";
 export type { ToolCallback, ToolDefinition, ToolOutput } from "./framework/definitions/tool.js";
+export type { MountCommand, MountOptions, MountTarget } from "./framework/mount/options.js";
 export type { OAuthOptions } from "./framework/oauth/options.js";
 export { PromptArgument } from "./framework/prompts/builder/argument.js";
 export { Prompt } from "./framework/prompts/builder/prompt.js";

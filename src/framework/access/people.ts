@@ -1,10 +1,11 @@
 import { addTo } from "../support/maps.js";
+import { fitsWildcard } from "../support/wildcard.js";
 import type { Caller } from "./caller.js";
 
 /** An entry such as `ops-*@example.com`. */
 interface Pattern {
-  /** The texts around each `*`. */
-  readonly pieces: readonly string[];
+  /** What stands before the `@`. */
+  readonly name: string;
   readonly roles: readonly string[];
 }
 
@@ -19,7 +20,7 @@ export class People {
       const address = parseAddress(entry);
       if (!address) this.#byUserId.set(entry, roles);
       else if (!address.name.includes("*")) addTo(this.#byAddress, address.whole, roles);
-      else addTo(this.#patternsByDomain, address.domain, { pieces: address.name.split("*"), roles });
+      else addTo(this.#patternsByDomain, address.domain, { name: address.name, roles });
     }
   }
 
@@ -32,8 +33,8 @@ export class People {
     const address = parseAddress(caller.address ?? "");
     if (address) {
       found.push(...(this.#byAddress.get(address.whole) ?? []));
-      for (const { pieces, roles } of this.#patternsByDomain.get(address.domain) ?? []) {
-        if (fits(address.name, pieces)) found.push(roles);
+      for (const { name, roles } of this.#patternsByDomain.get(address.domain) ?? []) {
+        if (fitsWildcard(address.name, name)) found.push(roles);
       }
     }
     return found.length > 0 ? found.flat() : undefined;
@@ -51,17 +52,4 @@ function parseAddress(text: string): { whole: string; name: string; domain: stri
 function toSmallLetter(capital: string): string {
   const small = capital.toLowerCase();
   return small.toUpperCase() === capital ? small : capital;
-}
-
-function fits(name: string, pieces: readonly string[]): boolean {
-  const [first = "", ...middle] = pieces;
-  const last = middle.pop() ?? "";
-  if (!name.startsWith(first)) return false;
-  let rest = name.slice(first.length);
-  for (const piece of middle) {
-    const index = rest.indexOf(piece);
-    if (index === -1) return false;
-    rest = rest.slice(index + piece.length);
-  }
-  return rest.endsWith(last);
 }

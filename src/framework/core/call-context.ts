@@ -44,6 +44,11 @@ export class CallContext implements Context {
     return #composition in ctx && ctx.#composition.length === 0 ? ctx.#questions : undefined;
   }
 
+  /** For the server's own handlers. */
+  static callOf(ctx: Context): Call {
+    return (ctx as CallContext).#call;
+  }
+
   get auth(): AuthInfo | undefined {
     return this.#call.caller?.auth;
   }

@@ -4,6 +4,7 @@ import type { Context } from "../definitions/context.js";
 import type { Item } from "../definitions/item.js";
 import { MCPError } from "../protocol/errors.js";
 import { objectParam, stringParam } from "../protocol/guards.js";
+import type { JsonObject } from "../protocol/types.js";
 import { suggest } from "../schema/suggest.js";
 import { asText } from "../support/text.js";
 import type { Method } from "./method.js";
@@ -21,18 +22,20 @@ export function completionMethod(resolver: Resolver): Method<Item> {
       return (resolver.find("resource", key, call) ?? resolver.require("template", key, call)).item;
     },
 
-    run({ input }, params, ctx) {
+    run({ input, complete }, params, ctx) {
       const argument = objectParam(params.argument, "argument");
       const name = stringParam(argument.name, "argument.name");
       const typed = stringParam(argument.value, "argument.value");
+      if (complete) return complete({ name, value: typed }, otherArguments(params), ctx);
       const field = input?.fields.find((each) => each.name === name);
-      return suggest(field, typed, () => {
-        const given = objectParam(objectParam(params.context, "context").arguments, "context.arguments");
-        const others = Object.entries(given).map(([key, value]) => [key, asText(value)]);
-        return new CompleterContext(Object.fromEntries(others), ctx);
-      });
+      return suggest(field, typed, () => new CompleterContext(otherArguments(params), ctx));
     },
   };
+}
+
+function otherArguments(params: JsonObject): Record<string, string> {
+  const given = objectParam(objectParam(params.context, "context").arguments, "context.arguments");
+  return Object.fromEntries(Object.entries(given).map(([key, value]) => [key, asText(value)]));
 }
 
 class CompleterContext implements CompletionContext {

@@ -42,6 +42,8 @@ export class Subscription {
 }
 
 export class Subscriptions implements Iterable<Subscription> {
+  /** Each is told when the resources that a subscription follows have changed. */
+  readonly onFollow: ((subscription: Subscription) => void)[] = [];
   readonly #all = new Set<Subscription>();
   readonly #watched = new WeakSet<AbortSignal>();
   readonly #quota: Quota;
@@ -83,6 +85,7 @@ export class Subscriptions implements Iterable<Subscription> {
   /** Counts what a subscription follows against the memory budget. It is ended if there is no room. */
   weigh(subscription: Subscription): void {
     const { uris = [], id, caller } = subscription;
+    for (const listener of this.onFollow) listener(subscription);
     const bytes = heapBytesOf([id, ...uris]);
     subscription.hold?.release();
     if (bytes <= SMALL_BYTES || !this.#all.has(subscription)) return;

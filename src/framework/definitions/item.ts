@@ -1,8 +1,9 @@
 import { type AccessRules, RULE_KEYS, type Rule, ruleOf } from "../access/rule.js";
 import { checkIcons } from "../protocol/icons.js";
-import type { Described } from "../protocol/types.js";
+import type { CompleteResult, Described, JsonObject } from "../protocol/types.js";
 import type { Input } from "../schema/input.js";
 import { refuseUnknownKeys } from "../support/keys.js";
+import type { Context } from "./context.js";
 
 export interface SourceLocation {
   file: string;
@@ -22,6 +23,12 @@ export interface Item<Listing extends Described = Described> {
   readonly listing: Listing;
   readonly rule: Rule | undefined;
   readonly input?: Input;
+  /** Set if another server completes its arguments. `others` are those that the user has already given. */
+  readonly complete?: (
+    argument: { name: string; value: string },
+    others: JsonObject,
+    ctx: Context,
+  ) => Promise<CompleteResult>;
   /** Set to false to leave it out of lists. It can still be read. */
   readonly listed?: boolean;
   /** Where it is written, or an error whose stack leads there and is formatted only if somebody asks. */

@@ -14,6 +14,7 @@ import {
   type ResourceTemplateDefinition,
 } from "../definitions/resource.js";
 import { buildTool, type ToolCallback, type ToolDefinition } from "../definitions/tool.js";
+import type { MountOptions, MountTarget } from "../mount/options.js";
 import { Prompt, type PromptHandler } from "../prompts/builder/prompt.js";
 import { encodeError, payloadText } from "../protocol/encode.js";
 import { ErrorCode, MCPError } from "../protocol/errors.js";
@@ -117,6 +118,17 @@ export class Server<HasOAuth extends boolean = boolean> {
   ): this {
     this.internals.registry.add("template", buildTemplate(definition, callback as ResourceTemplateCallback));
     return this;
+  }
+
+  /**
+   * Serves another MCP server's prompts, tools and resources. It needs the package `@modelcontextprotocol/client`. A server
+   * that is down is no error: it is tried again.
+   *
+   * @example await server.mount("https://wiki.example.com/mcp", { prefix: "wiki", roles: ["staff"], token });
+   */
+  async mount(target: MountTarget, options: MountOptions = {}): Promise<void> {
+    const { mount } = await import("../mount/mount.js");
+    await mount(this.internals, target, options);
   }
 
   /** Says whether there was one to remove. */
