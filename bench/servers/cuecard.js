@@ -47,6 +47,7 @@ export async function create(work) {
 
   const { folder, remote = folder, watch, pollMs, copies } = work;
   if (folder) await (await import("../../dist/files.js")).loadPrompts(server, remote, { watch, pollMs, data: copies });
+  else if (work.mounted) await server.mount(work.mounted, { prefix: "other" });
   else prompts.forEach(addPrompt);
   for (const tool of tools) server.tool({ ...tool, schema: reviewSchema() }, reviewLater);
   for (const resource of resources) server.resource(resource, async () => guideText(resource.name));

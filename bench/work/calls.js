@@ -24,7 +24,7 @@ const render = (method, kind, pick) => (work) => {
   return {
     method,
     marker: expected.slice(0, 20),
-    params: (turn) => ({ name: itemName(spread(turn, work[kind])), arguments: args }),
+    params: (turn) => ({ name: (work.namePrefix ?? "") + itemName(spread(turn, work[kind])), arguments: args }),
     check: (result) => assert.ok((pick(result).text ?? pick(result).data) === expected, "The content is wrong"),
   };
 };
