@@ -2,6 +2,7 @@ import type { Caller } from "../access/caller.js";
 import type { MessageStream } from "../core/transport.js";
 import type { Session } from "../handshake/session.js";
 import type { Payload } from "../protocol/encode.js";
+import type { MCPError } from "../protocol/errors.js";
 import type { Answer } from "./answer.js";
 import type { Inbox, SessionTransport } from "./inbox.js";
 
@@ -26,8 +27,11 @@ export class Connection implements SessionTransport {
     this.#session = inbox.sessions.unbegun;
   }
 
-  /** `onAnswered` runs after the answer has been sent, or when it is known that there is none. */
-  receive(message: string, onAnswered?: () => void): void {
+  /**
+   * Takes a message, or the reason why it could not be read. `onAnswered` runs after the answer has been sent, or when
+   * it is known that there is none.
+   */
+  receive(message: string | MCPError, onAnswered?: () => void): void {
     this.#inbox.receive(message, this, ({ body }: Answer) => {
       try {
         if (body) this.#send(body);

@@ -24,7 +24,6 @@ import type { MaybePromise } from "../support/maybe-promise.js";
 import { type Answer, invalidMessage, NO_ANSWER, type Respond, refusal, TAKEN_OVER } from "./answer.js";
 import { checkBatch, serveBatch } from "./batch.js";
 import { checkVersion, modernClientOf, VERSION_HEADER } from "./era.js";
-import { checkTextSize } from "./message.js";
 import { PIECE_BYTES } from "./output-queue.js";
 
 /** A transport that also knows its handshake client. */
@@ -73,12 +72,12 @@ export class Inbox {
     return this.#parts.bus.hasOthers ? crypto.randomUUID() : `connection-${++Inbox.#connections}`;
   }
 
-  /** Never throws: a fault is an answer. */
-  receive(text: string, transport: SessionTransport, respond: Respond): void {
+  /** Takes a message that is within `messageBytes`, or why the transport has none. Never throws: a fault is an answer. */
+  receive(text: string | MCPError, transport: SessionTransport, respond: Respond): void {
     let id: RequestId | undefined;
     let next: MaybePromise<Answer> | Call;
     try {
-      checkTextSize(text, this.messageBytes);
+      if (typeof text !== "string") throw text;
       const message = parseJson(text, this.#parts.limits.nesting);
       if (isObject(message) && isRequestId(message.id)) id = message.id;
       next = Array.isArray(message) ? this.#batch(message, transport) : this.#read(message, id, text, transport);

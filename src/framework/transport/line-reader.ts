@@ -1,16 +1,18 @@
 import type { MCPError } from "../protocol/errors.js";
-import { decodeMessage, MessageBuffer } from "./message.js";
+import { decodeMessage, MessageBuffer, withinLimit } from "./message.js";
 
 const NEWLINE = 0x0a;
 
 /** Splits bytes into lines. A line over the limit is reported at once, and the rest of it is not kept. */
 export class LineReader {
   readonly #onLine: (line: string | MCPError) => void;
+  readonly #limit: number;
   readonly #unfinished: MessageBuffer;
   #isSkipping = false;
 
   constructor(limit: number, onLine: (line: string | MCPError) => void) {
     this.#onLine = onLine;
+    this.#limit = limit;
     this.#unfinished = new MessageBuffer(limit);
   }
 
@@ -22,8 +24,9 @@ export class LineReader {
       this.#keep(chunk.subarray(0, start - 1));
       this.endLine();
     }
-    // The whole lines are decoded in one go. The inbox checks the size of each.
-    if (start < end) for (const line of decodeMessage(chunk.subarray(start, end - 1)).split("\n")) this.#onLine(line);
+    // The whole lines are decoded in one go.
+    const lines = start < end ? decodeMessage(chunk.subarray(start, end - 1)).split("\n") : [];
+    for (const line of lines) this.#onLine(withinLimit(line, this.#limit));
     if (end < chunk.length) this.#keep(chunk.subarray(end));
   }
 

@@ -19,10 +19,10 @@ export function checkSize(bytes: number, limit: number): void {
   if (bytes > limit) throw new MessageTooLarge(limit);
 }
 
-/** For a message that came as text. It is encoded only if its length leaves a doubt. */
-export function checkTextSize(text: string, limit: number): void {
-  checkSize(text.length, limit);
-  if (3 * text.length > limit) checkSize(new TextEncoder().encode(text).length, limit);
+/** For a message that came as text, and not through a `MessageBuffer`. It is encoded only if its length leaves a doubt. */
+export function withinLimit(text: string, limit: number): string | MCPError {
+  const fits = 3 * text.length <= limit || (text.length <= limit && new TextEncoder().encode(text).length <= limit);
+  return fits ? text : new MessageTooLarge(limit);
 }
 
 export function decodeMessage(bytes: Uint8Array): string {

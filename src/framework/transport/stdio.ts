@@ -1,6 +1,6 @@
 import type { Caller } from "../access/caller.js";
 import type { MemoryBudget } from "../core/limits/memory-budget.js";
-import { encodeError, type Payload } from "../protocol/encode.js";
+import type { Payload } from "../protocol/encode.js";
 import type { MCPError } from "../protocol/errors.js";
 import { sleep } from "../support/timers.js";
 import { Connection } from "./connection.js";
@@ -118,8 +118,7 @@ export class Stdio implements OpenTransport {
   };
 
   #serve(line: string | MCPError): void {
-    if (typeof line !== "string") this.#send(encodeError(undefined, line));
-    else if (line.trim()) this.#connection.receive(line);
+    if (typeof line !== "string" || line.trim()) this.#connection.receive(line);
   }
 
   /** A tick that a promise sets runs once all the promises that are ready have. */

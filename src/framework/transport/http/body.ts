@@ -1,6 +1,6 @@
 import { Hold, type MemoryBudget, SMALL_BYTES } from "../../core/limits/memory-budget.js";
 import { ErrorCode, MCPError } from "../../protocol/errors.js";
-import { MessageBuffer } from "../message.js";
+import { MessageBuffer, withinLimit } from "../message.js";
 import { HttpError } from "./http-error.js";
 
 /** Less than this is no progress, or a byte now and then could keep megabytes for minutes. */
@@ -13,6 +13,7 @@ const PROGRESS_BYTES = 16 * 1024;
 export class BodyReader {
   /** With `keepsBytes`, the body is here and its text is empty, unless a framework had made text of it already. */
   bytes: Uint8Array | undefined;
+  readonly #limit: number;
   readonly #buffer: MessageBuffer;
   readonly #memory: MemoryBudget;
   readonly #callerId: string | undefined;
@@ -28,6 +29,7 @@ export class BodyReader {
     onDone: (body: string | MCPError) => void,
     readonly options?: { keepsBytes: boolean },
   ) {
+    this.#limit = limit;
     this.#buffer = new MessageBuffer(limit);
     this.#memory = memory;
     this.#callerId = callerId;
@@ -66,7 +68,8 @@ export class BodyReader {
     } else if (body === undefined) {
       this.#finish(new HttpError(500, "The framework has read the request's body. Pass what it parsed on to Cuecard."));
     } else {
-      this.#finish(typeof body === "string" ? body : textOf(body));
+      const text = typeof body === "string" ? body : textOf(body);
+      this.#finish(typeof text === "string" ? withinLimit(text, this.#limit) : text);
     }
   }
 

@@ -122,8 +122,7 @@ export class Endpoint implements HttpParts {
     if (!isJson(transport.header("content-type"))) throw new HttpError(415, "Content-Type must be application/json.");
     if (!json && !events) throw new HttpError(406, "Accept must allow application/json or text/event-stream.");
     checkSize(Number(transport.header("content-length")), limit);
-    const onBody = (body: string | MCPError): void =>
-      typeof body === "string" ? this.#inbox.receive(body, transport, respond) : respond(refusal(body));
+    const onBody = (body: string | MCPError): void => this.#inbox.receive(body, transport, respond);
     transport.readBody(new BodyReader(limit, this.memory, caller?.id, onBody));
   }
 
