@@ -205,6 +205,14 @@ test.each(["{% for i in (1..n) %}{% endfor %}", "{% assign r = (1..n) %}", "{{ a
   },
 );
 
+test("a range of fixed numbers leaves a large argument its room", async () => {
+  const { render } = await serveOne(
+    "a.md",
+    md("arguments: { a: }", "{% for i in (1..2) %}{{ a | upcase }}{% endfor %}"),
+  );
+  expect((await render({ a: "x".repeat(3e6) })).length).toBe(6e6);
+});
+
 test("each prompt has its own partial of a name, and one may be empty", async () => {
   const prompt = md("arguments: {}", 'A{% render "p" %}');
   const { text } = await serve({ "a.md": prompt, "_partials/p.md": "", "x/b.md": prompt, "x/_partials/p.md": "B" });

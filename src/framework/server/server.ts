@@ -26,6 +26,7 @@ import type { Logger } from "../support/logger.js";
 import type { MaybePromise } from "../support/maybe-promise.js";
 import { Connection } from "../transport/connection.js";
 import type { Listening } from "../transport/http/address.js";
+import { withinLimit } from "../transport/message.js";
 import type { Extension } from "./extensions.js";
 import { ServerInternals } from "./internals.js";
 import { type Inventory, inventoryOf } from "./inventory.js";
@@ -248,7 +249,8 @@ export class Server<HasOAuth extends boolean = boolean> {
     const { inbox } = this.internals.start().parts;
     const connection = new Connection(inbox, caller, (message) => send(payloadText(message)));
     return {
-      receive: (message) => new Promise((answered) => connection.receive(message, answered)),
+      receive: (message) =>
+        new Promise((answered) => connection.receive(withinLimit(message, inbox.messageBytes), answered)),
       close: () => connection.close(),
     };
   }

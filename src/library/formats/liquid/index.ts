@@ -1,7 +1,6 @@
 // Reads a file in Cuecard's own format.
 
 import { type Token, TypeGuards, type Variable } from "liquidjs";
-import type { JsonObject, PromptMessage } from "../../../framework/protocol/types.js";
 import { closestName } from "../../../framework/support/text.js";
 import type { Argument, Compiled, DialectInput } from "../definition.js";
 import type { Warn } from "../report.js";
@@ -9,7 +8,7 @@ import { argumentsOf } from "./arguments.js";
 import { comparisonsOf, computedNamesOf } from "./expressions.js";
 import { flatten } from "./flatten.js";
 import { Linker } from "./linker.js";
-import { renderMessages } from "./render.js";
+import { createRenderer } from "./render.js";
 
 const COMMENT = /\{%-?\s*(?:comment\s*-?%\}.*?\{%-?\s*endcomment\s*|#.*?)-?%\}/gs;
 
@@ -25,7 +24,7 @@ export function compileLiquid(source: DialectInput): Compiled {
     adviseOfUnused(source, uses, names);
     adviseOfImpossibleValues(linker, uses, args, source.advise);
   }
-  const render = (values: JsonObject): PromptMessage[] => renderMessages(engine, templates, names, values);
+  const render = createRenderer(engine, templates, linker.linked, names);
   return {
     args,
     render,

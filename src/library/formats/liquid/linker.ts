@@ -11,9 +11,6 @@ import { FileError } from "../report.js";
 import { decode, isText } from "../text.js";
 import { adviseOfText } from "../text-advice.js";
 import { createEngine, sharedEngine } from "./engine.js";
-import { rangesOf } from "./expressions.js";
-import { parseTemplate } from "./parse.js";
-import { limitRanges } from "./render.js";
 import { AttachTag, PartialTag, RoleTag } from "./tags.js";
 
 const DEEPEST_NESTING = 64;
@@ -62,7 +59,7 @@ export class Linker {
     const { body, bodyLine } = this.#source;
     this.#add(undefined, body, { firstLine: bodyLine, tags: new Set() });
     try {
-      return this.#linkAll(parseTemplate(this.engine, body), 0, false);
+      return this.#linkAll(this.engine.parse(body), 0, false);
     } catch (error) {
       throw this.#faultOf(error);
     }
@@ -117,12 +114,10 @@ export class Linker {
   }
 
   #count(template: Template): void {
-    const { file, input } = template.token;
+    const { file } = template.token;
     const tags = this.#files.get(file)?.tags;
     if (!tags || tags.has(template)) return;
     if (tags.add(template).size > MOST_TAGS) throw this.faultAt("bad-template", file, 1, TOO_LARGE);
-    const ranges = input.includes("..") ? rangesOf(template) : [];
-    if (ranges.length > 0) limitRanges(template, ranges);
   }
 
   #linkPartial(tag: PartialTag, depth: number, inCapture: boolean): void {

@@ -1,7 +1,8 @@
-import { Context, evalToken, type Liquid, type RangeToken, type Template, toValueSync } from "liquidjs";
+import { Context, type Liquid, type RangeToken, type Template, TypeGuards, toValueSync } from "liquidjs";
 import { MCPError } from "../../../framework/protocol/errors.js";
 import type { JsonObject, PromptMessage } from "../../../framework/protocol/types.js";
 import { messageOf } from "../../../framework/support/errors.js";
+import { rangesOf } from "./expressions.js";
 import { Transcript } from "./transcript.js";
 
 const RENDER_MS = 1000;
@@ -9,15 +10,26 @@ const RENDER_MS = 1000;
 const BASE_MEMORY = 2 ** 21;
 const MEMORY_PER_INPUT = 16;
 
-export function renderMessages(
+/** `linked` has each tag and output of the prompt and its partials. */
+export function createRenderer(
   engine: Liquid,
   templates: Template[],
+  linked: Template[],
   names: string[],
-  values: JsonObject,
-): PromptMessage[] {
+): (values: JsonObject) => PromptMessage[] {
+  // LiquidJS builds a range whole, from the one allowance. What large arguments add to that is for their text alone.
+  const memoryPerInput = linked.flatMap(rangesOf).some(mayBeHuge) ? 0 : MEMORY_PER_INPUT;
+  return (values) => renderMessages(engine, templates, contextOf(engine, names, values, memoryPerInput));
+}
+
+function mayBeHuge({ lhs, rhs }: RangeToken): boolean {
+  return !TypeGuards.isNumberToken(lhs) || !TypeGuards.isNumberToken(rhs) || rhs.content - lhs.content > BASE_MEMORY;
+}
+
+function renderMessages(engine: Liquid, templates: Template[], context: Context): PromptMessage[] {
   const transcript = new Transcript();
   try {
-    toValueSync(engine.renderer.renderTemplates(templates, contextOf(engine, names, values), transcript));
+    toValueSync(engine.renderer.renderTemplates(templates, context, transcript));
   } catch (error) {
     // LiquidJS gives these errors no class or code of their own.
     const limit = /^(memory alloc|output|template render) limit exceeded/.exec(messageOf(error))?.[1];
@@ -30,7 +42,7 @@ export function renderMessages(
 }
 
 /** Arguments are globals, so partials see them too. Every declared name is set, or `size` would count the others. */
-function contextOf(liquid: Liquid, names: string[], values: JsonObject): Context {
+function contextOf(liquid: Liquid, names: string[], values: JsonObject, memoryPerInput: number): Context {
   const globals: JsonObject = {};
   let inputSize = 0;
   for (const name of names) {
@@ -38,18 +50,6 @@ function contextOf(liquid: Liquid, names: string[], values: JsonObject): Context
     globals[name] = value;
     inputSize += typeof value === "object" ? JSON.stringify(value).length : String(value).length;
   }
-  const limits = { memoryLimit: BASE_MEMORY + MEMORY_PER_INPUT * inputSize, renderLimit: RENDER_MS };
+  const limits = { memoryLimit: BASE_MEMORY + memoryPerInput * inputSize, renderLimit: RENDER_MS };
   return new Context(globals, liquid.options, { sync: true, globals, ...limits }, { liquid });
-}
-
-/** LiquidJS builds a range whole. What large arguments add to the memory limit is for their text, and not for that. */
-export function limitRanges(template: Template, ranges: RangeToken[]): void {
-  const render = template.render.bind(template);
-  template.render = (context, emitter) => {
-    for (const { lhs, rhs } of ranges) {
-      const [low, high] = [lhs, rhs].map((bound) => Number(toValueSync(evalToken(bound, context, true))));
-      if (Number(high) - Number(low) > BASE_MEMORY) throw new Error("memory alloc limit exceeded");
-    }
-    return render(context, emitter);
-  };
 }
