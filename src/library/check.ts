@@ -1,13 +1,13 @@
 import { hostsNamed } from "../framework/hosts/hosts.js";
 import { refuseUnknownKeys } from "../framework/support/keys.js";
 import type { LoadReport } from "./formats/report.js";
-import { checkSourceOptions, SOURCE_OPTIONS } from "./reader/manifest/manifest.js";
-import type { SourceOptions } from "./reader/options.js";
-import { readTarget } from "./reader/read-target.js";
+import { checkLibraryOptions, LIBRARY_OPTIONS } from "./reader/manifest/manifest.js";
+import type { LibraryOptions } from "./reader/options.js";
+import { asTarget, readTarget } from "./reader/read-target.js";
 import type { MirrorOptions } from "./trees/git/options.js";
 
 /** @example await checkPrompts("vendor", { include: ["review-*"] }); */
-export interface CheckOptions extends SourceOptions, MirrorOptions {
+export interface CheckOptions extends LibraryOptions, MirrorOptions {
   /** Adds what these hosts cannot do with the prompts, such as `["gemini", "codex"]`. */
   hosts?: readonly string[];
 }
@@ -20,10 +20,14 @@ export interface CheckOptions extends SourceOptions, MirrorOptions {
  * const { problems } = await checkPrompts("prompts");
  * if (problems.some(({ severity }) => severity === "error")) process.exitCode = 1;
  */
-export async function checkPrompts(folder: string, options: CheckOptions = {}): Promise<LoadReport> {
-  refuseUnknownKeys(options, [...SOURCE_OPTIONS, "data", "onProgress", "hosts"]);
+export async function checkPrompts(folder: string | URL, options: CheckOptions = {}): Promise<LoadReport> {
+  refuseUnknownKeys(options, [...LIBRARY_OPTIONS, "data", "onProgress", "hosts"]);
   const hosts = options.hosts?.length ? hostsNamed(options.hosts.join()) : undefined;
-  const { snapshot } = await readTarget(folder, { ...options, ...checkSourceOptions(options), thorough: true });
+  const { snapshot } = await readTarget(asTarget(folder), {
+    ...options,
+    ...checkLibraryOptions(options),
+    thorough: true,
+  });
   const { report } = snapshot;
   if (hosts) report.problems = report.problems.concat(await snapshot.problemsIn(hosts));
   report.problems.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));

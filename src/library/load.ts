@@ -5,11 +5,10 @@ import { finishesWithin } from "../framework/support/timers.js";
 import type { MCPServer } from "../index.js";
 import { describeProblem, type LoadReport } from "./formats/report.js";
 import { type ReadOptions, readLibrary } from "./reader/library.js";
-import { checkSourceOptions, type Manifest, SOURCE_OPTIONS } from "./reader/manifest/manifest.js";
-import { Memory } from "./reader/memory.js";
-import type { SourceOptions } from "./reader/options.js";
-import { Publisher } from "./reader/publisher.js";
-import { readTarget } from "./reader/read-target.js";
+import { checkLibraryOptions, LIBRARY_OPTIONS, type Manifest } from "./reader/manifest/manifest.js";
+import type { LibraryOptions } from "./reader/options.js";
+import { hasSignIn, Publisher } from "./reader/publisher.js";
+import { asTarget, readTarget } from "./reader/read-target.js";
 import type { Snapshot } from "./reader/snapshot.js";
 import type { DiskTree } from "./trees/disk.js";
 import type { MirrorOptions } from "./trees/git/options.js";
@@ -17,7 +16,7 @@ import { isGitTarget } from "./trees/git/target.js";
 import type { Watcher } from "./trees/watcher.js";
 
 /** @example await loadPrompts(server, "prompts", { watch: true, prefix: "team", roles: ["engineer"] }); */
-export interface LoadOptions extends SourceOptions, MirrorOptions {
+export interface LoadOptions extends LibraryOptions, MirrorOptions {
   /** Serves each change to the folder, or each release of a git URL, until `close()` or the server's. Default: false. */
   watch?: boolean;
   /** How often a git URL is asked for new commits. It implies `watch`. Default: 30,000. */
@@ -34,6 +33,9 @@ export interface LoadedPrompts {
   close(): Promise<void>;
 }
 
+/** @internal */
+export { hasSignIn };
+
 /** Long enough for a host's first requests. What changes meanwhile is found when the watch begins. */
 const WATCH_DELAY_MS = 100;
 const POLL_MS = 30_000;
@@ -46,20 +48,21 @@ const START_MS = 5000;
  *
  * @example
  * const server = new MCPServer({ name: "team", version: "1.0.0" });
- * await loadPrompts(server, "prompts", { watch: true });
+ * await loadPrompts(server, new URL("prompts", import.meta.url), { watch: true });
  * await server.listen();
  */
 export async function loadPrompts(
   server: MCPServer,
-  folder: string,
+  folder: string | URL,
   options: LoadOptions = {},
 ): Promise<LoadedPrompts> {
-  refuseUnknownKeys(options, [...SOURCE_OPTIONS, "data", "onProgress", "watch", "pollMs", "onReload"]);
+  refuseUnknownKeys(options, [...LIBRARY_OPTIONS, "data", "onProgress", "watch", "pollMs", "onReload"]);
   const { onProgress = (line: string): void => server.logger.info({}, line) } = options;
+  const opening = { ...options, onProgress, hasSignIn: (): boolean => hasSignIn(server.internals.settings) };
   // A server that has something else to serve goes on with that meanwhile.
   const done = server.internals.registry.isEmpty ? server.internals.awaitLibrary() : undefined;
   try {
-    return (await openLibrary(folder, { ...options, onProgress })).serveOn(server);
+    return (await openLibrary(asTarget(folder), opening)).serveOn(server);
   } finally {
     done?.();
   }
@@ -74,7 +77,7 @@ interface OpenLibrary {
 }
 
 /** @internal */
-export interface OpenOptions extends LoadOptions {
+export interface OpenOptions extends LoadOptions, Pick<ReadOptions, "hasSignIn"> {
   /** A git URL that is followed need not have a release yet. The server is then not ready until it has. */
   mayBeLate?: boolean;
 }
@@ -83,31 +86,34 @@ export interface OpenOptions extends LoadOptions {
 export async function openLibrary(target: string, options: OpenOptions): Promise<OpenLibrary> {
   if (isGitTarget(target)) return openReleases(target, options);
   if (options.pollMs !== undefined) throw new TypeError("'pollMs' is for a git URL. For a folder, use 'watch'");
-  const { data, onProgress, onReload } = options;
-  const memory = options.watch ? new Memory() : undefined;
-  const settings: ReadOptions = { ...checkSourceOptions(options), data, onProgress, memory };
+  const { watch = false, onReload } = options;
+  const settings = readingOptions(options);
   const { tree, snapshot } = await readTarget(target, settings);
   const { failure, manifest } = snapshot.origin;
   if (failure) {
     const path = join(target, failure.file);
+    const message =
+      failure.file === "." ? `${target}: ${failure.message}` : describeProblem({ ...failure, file: path });
     // As Node's own errors do, it names its file, which `dev` then watches.
-    throw Object.assign(new Error(describeProblem({ ...failure, file: path })), { path });
+    throw Object.assign(new Error(message), { path });
   }
   const serveOn = (server: MCPServer): LoadedPrompts => {
-    const publisher = new Publisher(server, tree.location, memory !== undefined);
+    const publisher = new Publisher(server, tree.location, watch);
     publisher.publish(snapshot);
     // Unwatched, nothing holds on to the tree, so its copies of the files can be freed.
-    return loadedBy(publisher, memory && follow(server, tree as DiskTree, publisher, snapshot, settings, onReload));
+    return loadedBy(
+      publisher,
+      watch ? follow(server, tree as DiskTree, publisher, snapshot, settings, onReload) : undefined,
+    );
   };
   return { manifest, location: tree.location, serveOn };
 }
 
 async function openReleases(target: string, options: OpenOptions): Promise<OpenLibrary> {
-  const { data, onProgress, onReload, pollMs = POLL_MS, watch = options.pollMs !== undefined } = options;
+  const { onReload, pollMs = POLL_MS, watch = options.pollMs !== undefined } = options;
   if (typeof pollMs !== "number" || !(pollMs > 0)) throw new TypeError("'pollMs' must be a number above 0");
   const { Follower } = await import("./releases/follower.js");
-  const reading = { ...checkSourceOptions(options), data, onProgress };
-  const follower = new Follower(target, reading, { pollMs: watch ? pollMs : undefined, onReload });
+  const follower = new Follower(target, readingOptions(options), { pollMs: watch ? pollMs : undefined, onReload });
   const close = (): Promise<void> => follower.close();
   const mayBeLate = watch && options.mayBeLate;
   await (mayBeLate ? finishesWithin(START_MS, follower.poll()) : follower.poll());
@@ -123,6 +129,11 @@ async function openReleases(target: string, options: OpenOptions): Promise<OpenL
     location,
     serveOn: (server) => loadedBy(follower.serveOn(server), close),
   };
+}
+
+function readingOptions(options: OpenOptions): ReadOptions {
+  const { data, onProgress, hasSignIn } = options;
+  return { ...checkLibraryOptions(options), data, onProgress, hasSignIn };
 }
 
 function loadedBy(publisher: Pick<Publisher, "report">, close = async (): Promise<void> => {}): LoadedPrompts {
@@ -147,7 +158,7 @@ function follow(
   const fail = (error: unknown): void =>
     server.logger.warn({ folder: tree.location }, `Could not reload: ${messageOf(error)}`);
   const read = async (): Promise<() => void> => {
-    const snapshot = await readLibrary(tree, { ...settings, previous });
+    const snapshot = await readLibrary(tree, { ...settings, previous, keepsLastGood: true });
     return () => {
       previous = snapshot;
       if (publisher.publish(snapshot)) onReload?.(publisher.report);

@@ -37,9 +37,9 @@ const visitors = {};
 beforeAll(async () => {
   commit("Vic", { "plugin/lint.md": "Lint\nVendor secret" }, "vendor");
   const locked = commit("Val", { "plugin/lint.md": "Lint\nMore" }, "vendor");
-  const vendor = `  vendor: { git: "${pathToFileURL(join(space.cwd, "vendor"))}", ref: "${locked}", path: plugin }\n`;
+  const vendor = `  vendor: { git: "${pathToFileURL(join(space.cwd, "vendor"))}", ref: "${locked}", path: plugin, public: true }\n`;
   commit("Ada", {
-    "cuecard.yaml": `sources:\n  open: { path: open, prefix: false }\n${vendor}channels:\n  canary: { ref: next, roles: [beta] }\n`,
+    "cuecard.yaml": `sources:\n  open: { path: open, prefix: false, public: true }\n${vendor}channels:\n  canary: { ref: next, roles: [beta] }\n`,
     "open/review.md": "Review\nBe brief\n",
     "open/fixed.md": "Old",
     "open/split.md": "Split\nSecret paragraph",

@@ -5,7 +5,7 @@ const markup = JSON.stringify(MARKUP);
 export const LIBRARY = {
   "lib/cuecard.yaml": `name: acme
 sources:
-  company: { path: company, prefix: false }
+  company: { path: company, prefix: false, public: true }
   security: { path: security, roles: [security] }
 aliases: { audit: review }
 `,

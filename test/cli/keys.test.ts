@@ -71,7 +71,7 @@ test("a mistake is named", async () => {
 test("serve --keys takes them, for a real client and for the command", async () => {
   const { cwd, run, serveHttp } = workspace({ "prompts/incident.md": "---\nroles: [sre]\n---\nPage the lead" });
   const key = await addKey(join(cwd, "keys.json"), "ci", { roles: ["sre"] });
-  const { url, output } = await serveHttp(["prompts", "--keys", "keys.json"]);
+  const { url, output } = await serveHttp(["prompts", "--public", "--keys", "keys.json"]);
   expect((await (await overHttp(url, { authorization: `Bearer ${key}` })).listPrompts()).prompts).toHaveLength(1);
   await expect(overHttp(url)).rejects.toMatchObject({ code: 401 });
   expect((await run(["get", url, "incident"], { env: { CUECARD_TOKEN: key } })).stdout).toContain("Page the lead");

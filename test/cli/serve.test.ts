@@ -117,7 +117,7 @@ describe("over HTTP", () => {
 
   test("has flags for OAuth", async () => {
     const issuer = await startIssuer();
-    const flags = `--oauth-issuer ${issuer.url} --oauth-jwks-uri ${new URL("/keys", issuer.url)} --oauth-resource ${RESOURCE}
+    const flags = `--public --oauth-issuer ${issuer.url} --oauth-jwks-uri ${new URL("/keys", issuer.url)} --oauth-resource ${RESOURCE}
       --oauth-audience team --oauth-scopes read --oauth-roles-claim realm.roles`;
     const { url } = await workspace(library).serveHttp(["prompts", ...flags.split(/\s+/)]);
     const signedIn = async (claims) => bearer(await issuer.sign({ aud: "team", ...claims }));

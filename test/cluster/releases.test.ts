@@ -118,7 +118,9 @@ describe.skipIf(lacks("redis-server", "nginx"))("releases on several replicas", 
     const server = makeServer({ secret: "shared", cluster: redis({ url: store.url }) });
     const old = await follow(remote, { server });
     await old.serves(remote.commit({ "own/a.md": "Two" }));
-    remote.commit({ "cuecard.yaml": `sources:\n  vendor: { git: "${remote.url}-mistyped" }\n` });
+    remote.commit({
+      "cuecard.yaml": `sources:\n  vendor: { git: "${remote.url}-mistyped", ref: "${remote.first}" }\n`,
+    });
     await old.meets("waits for a git source");
 
     const flags = ["--port", "0", "--redis", store.url, "--data", folderWith({})];

@@ -25,11 +25,11 @@ test.each([
     { "a.md": md("title: A\npermisions: [x]", "x") },
     /^a.md:3 error: .*misspelt access rule; write 'permissions'/,
   ],
-  ["what may be a rule", { "a.md": md("role: admin", "x") }, /^a.md:2 warning: 'role' restricts nobody.*'roles'/],
+  ["what may be a rule", { "a.md": md("groups: admin", "x") }, /^a.md:2 warning: 'groups' restricts nobody.*'roles:/],
   [
     "a rule in the wrong place",
     { "a.md": md("metadata:\n  roles: admin", "x") },
-    /^a.md:3 warning: 'roles' restricts nobody under 'metadata'/,
+    /^a.md:2 warning: 'metadata' restricts nobody/,
   ],
   ["an empty rule", { "a.md": md("roles: []", "x") }, /^a.md:2 warning: 'roles' is empty/],
 ])("%s is reported by check and at load", async (_, files, expected) => {
@@ -88,7 +88,6 @@ test("the example library has no problems, and shows every dialect", async () =>
 test.each([
   ["a.md", md("args:\n  code: {}", "Review {{ code }}"), "write 'arguments'"],
   ["a.md", md("arguments:\n  a: {}", '{% if a == "x" && a == "y" %}{% endif %}'), "'and' and 'or'"],
-  ["k/skill.md", md("roles: [sre]", "Do it."), "name it SKILL.md"],
 ])("an easy slip %# is named", async (file, content, advice) => {
   expect(await check({ [file]: content })).toEqual([expect.stringContaining(advice)]);
 });
@@ -118,8 +117,7 @@ test.each([
   ["invisible-character a.md:1", "pass\u200dword"],
   ["flawed-key a.md:3", md("title: A\ntags: [a\nowner: x", "x")],
   ["flawed-key a.md:2", md("title: A\nTitle: B", "x")],
-  ["possible-rule a.md:4", md("description: |\n  Text\n  roles: [admin]", "x")],
-  ["possible-rule a.md:4", md("metadata:\n  access:\n    permissions: [x]", "x")],
+  ...["users", "groups", "access", "visibility"].map((key) => ["possible-rule a.md:2", md(`${key}: [ada]`, "x")]),
 ])("%s: %j", async (expected, content) => {
   expect(await idsOf({ "a.md": content, "b.md": "x" })).toEqual([expected]);
 });
@@ -142,11 +140,7 @@ test("a partial's text is checked too, and so is TOML", async () => {
     "_partials/p.md": "One\n<<<<<<< HEAD",
     "b.toml": 'prompt = "x\\u202e"\nroles = ["a"]',
   };
-  expect(await idsOf(files)).toEqual([
-    "conflict-marker _partials/p.md:2",
-    "invisible-character b.toml:1",
-    "late-rule b.toml:2",
-  ]);
+  expect(await idsOf(files)).toEqual(["conflict-marker _partials/p.md:2", "invisible-character b.toml:1"]);
 });
 
 test("a link to a missing file, and a folder with no prompts, are reported", async () => {

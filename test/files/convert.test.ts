@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { compile, compilePrompt } from "../../src/library/formats/compile.js";
 import { convertPrompt } from "../../src/library/formats/convert.js";
 import { DIALECTS, matchFile } from "../../src/library/formats/dialects/index.js";
-import { readPrompt } from "../../src/library/formats/read.js";
+import { renderer } from "../../src/library/formats/render.js";
 import { md, skill } from "./support.js";
 
 const TARGETS = ["command", "gemini", "opencode", "cursor", "skill"] as const;
@@ -15,12 +16,13 @@ async function convert(dialect: string, content: string, target: (typeof TARGETS
 
 async function read(dialect: string, content: string) {
   const file = { path: "fix", name: "fix", dialect: DIALECTS[dialect], bytes: Buffer.from(content) };
-  const { draft, problems } = await readPrompt(file, undefined, false);
+  const { item: draft, problems } = await compile(file, compilePrompt);
+  const render = renderer(draft.dialect, file.bytes, []);
   expect(problems.filter(({ severity }) => severity === "error")).toEqual([]);
   const textOf = (output) => (typeof output === "string" ? output : output.map(({ content }) => content.text).join(""));
   const values = (words: string[]) =>
     Object.fromEntries(draft.definition.args.map(({ name }, at) => [name, words[at]]));
-  return { ...draft.definition, render: async (...words: string[]) => textOf(await draft.render(values(words))) };
+  return { ...draft.definition, render: async (...words: string[]) => textOf(await render(values(words))) };
 }
 
 test.each([

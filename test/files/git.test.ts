@@ -45,7 +45,7 @@ describe("a git source", () => {
       sources: { vendor: { git: vendor.url, ref: "HEAD", commit: vendor.first } },
     });
 
-    vendor.commit({ "a.md": "Two", "broken.md": "---\nroles: [a\n---\nx" });
+    vendor.commit({ "a.md": "Two", "broken.md": "---\ntitle: Never closed" });
     expect(await problems("another-machine")).toEqual([]);
     renameSync(join(vendor.folder, ".git"), join(vendor.folder, "away"));
     expect((await cuecard("get", "lib", "vendor.a")).stdout).toBe("One");
@@ -82,32 +82,38 @@ describe("a git source", () => {
     const vendor = repositoryWith({ "a.md": "A", "staff/b.md": "SECRET" });
     const sources = (path: string) => ({
       "cuecard.yaml": `sources:
-        all: { git: "${vendor.url}" }
+        all: { git: "${vendor.url}", public: true }
         staff: { git: "${vendor.url}", ref: main, path: ${path}, roles: [staff] }`,
     });
     expect(await (await serveWithData(sources("staff"))).names()).toEqual(["all.a"]);
     expect(await (await serveWithData(sources("misspelt"))).names()).toEqual([]);
   });
 
-  test("keeps its own manifest's rules, and cannot reach outside itself", async () => {
-    const other = repositoryWith({ "secret.md": "SECRET" });
+  test("follows a link to another folder of its repository, and none beyond that", async () => {
     const vendor = repositoryWith({
-      "kit/cuecard.yaml": `sources:
-        open: { path: open, links: true, prefix: false }
-        staff: { path: staff, roles: [staff] }
-        far: { git: "${other.url}" }`,
-      "kit/open/a.md": "A",
-      "kit/open/up.md": { link: "../../private.md" },
-      "kit/open/disk.md": { link: join(other.folder, "secret.md") },
-      "kit/staff/b.md": "B",
-      "private.md": "SECRET",
+      "kit/up.md": { link: "../shared/open.md" },
+      "kit/staff.md": { link: "../shared/staff.md" },
+      "kit/disk.md": { link: join(folderWith({ "secret.md": "SECRET" }), "secret.md") },
+      "shared/open.md": "Open",
+      "shared/staff.md": "---\nroles: [staff]\n---\nStaff",
     });
-    const { names, as, report } = await serveWithData(manifest(vendor.url, ", path: kit"));
+    const { names, as } = await serveWithData(manifest(vendor.url, ", path: kit"));
     expect([await names(), await as({ roles: ["staff"] }).names()]).toEqual([
-      ["vendor.a"],
-      ["vendor.a", "vendor.staff.b"],
+      ["vendor.up"],
+      ["vendor.staff", "vendor.up"],
     ]);
-    expect(ids(report)).toContain("bad-source [vendor]/kit/cuecard.yaml");
+  });
+
+  test("is warned of a submodule and of a file in LFS, with the way out", async () => {
+    const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${"0".repeat(64)}\nsize 9\n`;
+    const vendor = repositoryWith({ "skills/s/SKILL.md": "Do it.", "skills/s/logo.png": pointer });
+    vendor.git("update-index", "--add", "--cacheinfo", `160000,${vendor.first},skills/far`);
+    vendor.git("commit", "--message", "Add a submodule");
+    const { report } = await serveWithData(manifest(vendor.url));
+    expect(report.problems).toMatchObject([
+      { id: "not-in-commit", file: "[vendor]/skills/far", message: expect.stringContaining("as a git source") },
+      { id: "not-in-commit", file: "[vendor]/skills/s/logo.png", message: expect.stringContaining("without LFS") },
+    ]);
   });
 });
 

@@ -1,8 +1,8 @@
 import { loadPrompts } from "cuecard/files";
 import { connect } from "cuecard/testing";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { makeServer } from "../support/server.js";
-import { folderWith, lines, md, serve, serveOne, write } from "./support.js";
+import { folderWith, lines, md, serve, serveOne } from "./support.js";
 
 describe("headers as people write them", () => {
   test.each([
@@ -119,14 +119,9 @@ test.each([
 const MANY = Array.from({ length: 40 }, (_, index) => `key${index}: x`).join("\n");
 
 test.each([
-  ["a.md", `<!-- ${"licence ".repeat(900)} -->\n${md(`roles: [sre]\n${MANY}`, "x")}`],
-  ["a.md", `Draft\n${md(`roles: [sre]\n${"Prose\n".repeat(40)}`, "x")}`],
   ["a.md", `<<<<<<< HEAD\n${md(`roles: [sre]\n${MANY}`, "x")}`],
   ["a.md", md("<<<<<<< HEAD\nroles: [sre]\n=======\ntitle: A\n>>>>>>> next", "x")],
-  ["a.md", md("title: A", `x\n=======\n${md("roles: sre", "x")}`)],
   ["a.md", `roles:\n  - sre\n${MANY}\n---\nx`],
-  ["a.md", "title: A\nroles: sre\n\nx"],
-  ["a.md", "# Title\nallowed-roles: sre\nx"],
   ["a.md", md("title: A", "roles: [sre]\nx")],
   ["a.md", md("title: A", "\n  Permissions: [deploy]\n\nx")],
   ["a.md", md("title: a: b\nroles sre", "x")],
@@ -145,6 +140,9 @@ test.each([
 
 test.each([
   "Roles: a writer and a critic\n\nBegin.",
+  md("user-role: beginner", "x"),
+  "Review this playbook:\n---\n- hosts: web\n  roles:\n    - nginx\n---\nSay what is wrong.",
+  md("title: A", "- hosts: web\n  roles: [nginx]"),
   "Role: You are a teacher.\n\n---\n\nBegin.",
   "Give the job\npermissions:\n  contents: read\n\n---\n\nThen run it.",
   md("title: A", "List them as\nroles: [a, b]\nand stop.\n\n---\n\nDone."),
@@ -187,16 +185,6 @@ test.each([
   `arguments: { a: { default: [&a0 [x, x], ${Array.from({ length: 40 }, (_, n) => `&a${n + 1} [*a${n}, *a${n}]`)}] } }`,
 ])("aliases cannot blow a header up, case %#", async (header) => {
   expect(lines((await serve({ "a.md": md(header, "x") })).report)).toEqual([expect.stringContaining("aliases repeat")]);
-});
-
-test("a TOML file that is cut off above its rule is withdrawn, until the rule is removed on purpose", async () => {
-  const { top, as, loaded } = await serve({ "a.toml": 'prompt = "x"\nroles = ["sre"]\n' }, { watch: true });
-  onTestFinished(loaded.close);
-  write(top, { "a.toml": 'prompt = "x"\n' });
-  await expect.poll(() => loaded.report.problems.map(({ id }) => id)).toContain("cut-short");
-  expect(await as().names()).toEqual([]);
-  write(top, { "a.toml": 'prompt = "x"\n# Open to all\n' });
-  await expect.poll(as().names).toEqual(["a"]);
 });
 
 test("a file answers to the name in its header too", async () => {

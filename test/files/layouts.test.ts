@@ -6,7 +6,7 @@ import { repositoryWith } from "./git.js";
 import { check, folderWith, ids, md, serve, skill, skillFiles } from "./support.js";
 
 const json = JSON.stringify;
-const DOCUMENTS = { "docs/design.md": "SECRET", "agents/helper.md": "SECRET", "RELEASE-NOTES.md": "SECRET" };
+const DOCUMENTS = { "docs/design.md": "SECRET", "notes/helper.md": "SECRET", "RELEASE-NOTES.md": "SECRET" };
 
 describe("a project", () => {
   test.each([
@@ -25,7 +25,7 @@ describe("a project", () => {
     async (sign) => {
       const { names, logs } = await serve({ ...DOCUMENTS, [sign]: "" });
       expect(await names()).toEqual([]);
-      expect(logs()).toEqual([expect.stringMatching(/not RELEASE-NOTES.md, agents, docs\. .*give that folder itself/)]);
+      expect(logs()).toEqual([expect.stringMatching(/not RELEASE-NOTES.md, docs, notes\. .*give that folder itself/)]);
     },
   );
 
@@ -115,7 +115,7 @@ describe("the files that a prompt names can be read, under its rule", () => {
         "outside.txt": "SECRET",
         "kit/.claude-plugin/plugin.json": "{}",
         "kit/.gitignore": "local.txt",
-        "kit/commands/go.md": md("roles: sre", body),
+        "kit/commands/go.md": body,
         "kit/skills/s/SKILL.md": skill("s", "", body),
         "kit/scripts/run.sh": "RUN",
         "kit/scripts/other.sh": "SECRET",
@@ -124,7 +124,7 @@ describe("the files that a prompt names can be read, under its rule", () => {
         "kit/local.txt": "SECRET",
         "kit/admin.md": md("roles: admin", "SECRET"),
       },
-      { under: "kit" },
+      { under: "kit", public: true, restrict: { "commands/go.md": { roles: ["sre"] } } },
     );
     const uri = "skill://go-files/scripts/run.sh";
     expect([await read(as({ roles: ["sre"] }).client, uri), await read(client, uri)]).toEqual(["RUN", undefined]);

@@ -4,13 +4,12 @@ import { workspace } from "../cli/run.js";
 import { loadedBy } from "../support/loaded.js";
 import { folderWith, md } from "./support.js";
 
-const LIBRARIES = ["js-yaml", "smol-toml", "liquidjs", "ignore"];
+const LIBRARIES = ["smol-toml", "liquidjs", "ignore"];
 
 test.each([
   [[], { "a.md": "x", "settings.toml": "[package]" }, false],
-  [["js-yaml"], { "a.md": md("description: >\n  Folded", "x") }, false],
   [["smol-toml"], { "a.toml": 'prompt = "x"' }, false],
-  [["js-yaml", "liquidjs"], { "a.md": md("arguments: {}", "x") }, false],
+  [["liquidjs"], { "a.md": md("arguments: {}", "x") }, false],
   [["ignore"], { "a.md": "x", ".gitignore": "*.log" }, true],
 ])("a folder loads only the libraries that it needs: %j", async (expected, files, watch) => {
   const script = `import { MCPServer } from "cuecard"; import { loadPrompts } from "cuecard/files";

@@ -1,6 +1,7 @@
-import { readFileSync, renameSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Validator } from "@cfworker/json-schema";
 import { checkPrompts, loadPrompts } from "cuecard/files";
 import fc from "fast-check";
@@ -8,17 +9,18 @@ import { describe, expect, test } from "vitest";
 import { makeServer } from "../support/server.js";
 import { ROOT } from "../support/typescript.js";
 import { repositoryWith } from "./git.js";
-import { check, folderWith, ids, md, serve, skill, skillFiles, soon, write } from "./support.js";
+import { check, folderWith, ids, md, serve, skill, skillFiles, write } from "./support.js";
 
 const COMPANY = {
   "cuecard.yaml": `name: acme
 roles: [engineer, security, lead]
 sources:
-  acme: { path: company, prefix: false }
+  acme: { path: company, prefix: false, public: true }
   security: { path: security, roles: [security] }
   vendor:
     path: third-party
     prefix: v
+    public: true
     include: [brainstorming, "*-review"]
     exclude: [legacy-*]
     ignore: [host-setting]
@@ -78,6 +80,9 @@ describe("a manifest", () => {
     ["sources:\n  a: { path: ../a }", "2 error: 'sources.a' has a 'path' that leads outside"],
     ["sources:\n  a: { path: a }\n  a: { path: b }", "3 error"],
     ["roles: [admin]\nsources:\n  a: { path: a, roles: [amdin] }", "3 error: the role 'amdin' is not among"],
+    ["roles: [a]\npeople:\n  x@example.com: [b]", "3 error: the role 'b' is not among"],
+    ["sources:\n  a: { path: a, public: true, roles: [x] }", "2 error: 'sources.a' has a rule and 'public: true'"],
+    ["sources:\n  a:\n    path: a\n    restrict: { x.md: [hr] }", "4 error: 'sources.a.restrict.x.md' must be a map"],
     ["ignore: [host-settings]", "Did you mean 'host-setting'?"],
     ["channels:\n  stable: { ref: a, users: [b] }", "2 error: 'channels.stable' cannot have that name"],
     ["channels:\n  next: { ref: a }", "2 error: 'channels.next' needs 'users' or 'roles'"],
@@ -96,9 +101,9 @@ describe("a manifest", () => {
       folderWith({
         "cuecard.yaml": `roles: [admin]
 sources:
-  a: { path: a, prefix: false, exclude: [typo] }
-  b: { path: b, prefix: false }
-  c: { path: gone }
+  a: { path: a, prefix: false, public: true, exclude: [typo-*] }
+  b: { path: b, prefix: false, public: true }
+  c: { path: gone, public: true }
 aliases: { old: nothing, x: same }`,
         "a/x.md": "A",
         "a/same.md": "Same",
@@ -124,12 +129,22 @@ aliases: { old: nothing, x: same }`,
     const mostly = (good, ...bad) =>
       fc.oneof({ arbitrary: fc.constant(good), weight: 30 }, fc.constantFrom(null, ...bad));
     const names = mostly(["a"], "a", [""], {}, [{}]);
-    const source = some({ path: mostly("a", 1), prefix: mostly(false, true, "a b", "a"), links: mostly(true, "yes") });
+    const source = some({
+      path: mostly("a", 1),
+      prefix: mostly(false, true, "a b", "a"),
+      links: mostly(true, "yes"),
+      public: mostly(true, false, "yes"),
+      optional: mostly(true, 1),
+      allow: mostly(["hooks"], ["scripts"]),
+      restrict: mostly({ "x.md": { roles: ["a"] } }, { "x.md": {} }, { "../x": { roles: [] } }, ["x.md"]),
+    });
     const rules = some({ roles: names, permissions: names, include: names, exclude: names });
     const manifests = some({
       name: mostly("n", ""),
       roles: names,
       sources: fc.tuple(mostly("s", "1", "a.b"), source, rules).map(([name, a, b]) => ({ [name]: { ...a, ...b } })),
+      people: mostly({ "*@a.example": ["a"], 7: "a" }, { "*": ["a"] }, { "a@*": ["a"] }, ["a"]),
+      usage: mostly(true, "on"),
       aliases: mostly({ a: "b" }, { a: [] }),
       channels: some({ ref: mostly("next", "-x"), users: names, roles: names }).map((next) => ({ next })),
       ignore: mostly(["host-setting"]),
@@ -140,46 +155,7 @@ aliases: { old: nothing, x: same }`,
       const isTaken = !ids(await checkPrompts(folder)).includes("bad-manifest cuecard.yaml");
       expect(isTaken).toBe(validator.validate(JSON.parse(JSON.stringify(manifest))).valid);
     };
-    await fc.assert(fc.asyncProperty(manifests, agrees), { seed: 1, numRuns: 200 });
-  });
-});
-
-describe("a source's rule cannot be got around", () => {
-  const NESTED = {
-    "cuecard.yaml": `sources:
-      all: { path: ., prefix: false, links: true }
-      vault: { path: vault, roles: [admin] }
-      inner: { path: vault/inner }`,
-    "open.md": "Open",
-    "vault/secret.md": "SECRET",
-    "vault/inner/deep.md": "SECRET",
-  };
-
-  test("by the source around it, or one inside it", async () => {
-    const { names, as } = await serve({
-      ...NESTED,
-      "link.md": { link: "vault/secret.md" },
-      "attaches.md": md("arguments: {}", '{% attach "vault/secret.md" %}'),
-    });
-    expect(await names()).toEqual(["open"]);
-    expect(await as({ roles: ["admin"] }).names()).toEqual(["inner.deep", "open", "vault.secret"]);
-  });
-
-  test("by serving the folder above the library", async () => {
-    const { names, report } = await serve({ "a.md": "A", "lib/cuecard.yaml": "name: x", "lib/b.md": "SECRET" });
-    expect([await names(), ids(report)]).toEqual([["a"], ["left-out lib"]]);
-  });
-
-  test.each([
-    ["breaking the manifest", (top) => write(top, { "cuecard.yaml": "sources: [" }), []],
-    ["deleting it", (top) => rmSync(join(top, "cuecard.yaml")), []],
-    ["dropping its sources", (top) => write(top, { "cuecard.yaml": "name: x" }), []],
-    ["dropping that source", (top) => write(top, { "cuecard.yaml": "sources: { a: { path: . } }" }), ["a.open"]],
-    ["renaming its folder", (top) => renameSync(join(top, "vault"), join(top, "safe")), []],
-  ])("by %s while it is served", async (_, change, expected) => {
-    const { top, names } = await serve(NESTED, { watch: true });
-    change(top);
-    await soon(names).toEqual(expected);
+    await fc.assert(fc.asyncProperty(manifests, agrees), { seed: 1, numRuns: 300 });
   });
 });
 
@@ -190,6 +166,11 @@ describe("loadPrompts", () => {
     const reader = as({ roles: ["security"], permissions: ["read"] });
     expect([await names(), await reader.names()]).toEqual([[], ["co.code-review", "co.v.brainstorming"]]);
     expect(await reader.text("co.review")).toBe("Review");
+  });
+
+  test("takes a folder's URL", async () => {
+    const { report } = await loadPrompts(makeServer(), pathToFileURL(folderWith({ "a b.md": "A" })));
+    expect(report.prompts).toMatchObject([{ file: "a b.md" }]);
   });
 
   test("follows links out of the folder only when told to", async () => {

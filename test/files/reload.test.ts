@@ -129,15 +129,15 @@ describe("each change is served", () => {
 
 describe("a bad save", () => {
   test("leaves the last good version, under its rule, with one warning, and stops no other file", async () => {
-    const { top, as, names, logs } = await watch({ "a.md": md("roles: sre", "Good"), "b.md": "B" });
+    const { top, as, names, logs } = await watch({ "a.md": md("roles: sre\narguments: {}", "Good"), "b.md": "B" });
     const { text } = as({ roles: ["sre"] });
-    write(top, { "a.md": md("roles: sre\narguments: [", "Bad"), "b.md": "B2" });
+    write(top, { "a.md": md("roles: sre\narguments: {}", "{% if %}"), "b.md": md("title: B", "B2") });
     await soon(() => text("b")).toBe("B2");
     expect([await text("a"), await names()]).toEqual(["Good", ["b"]]);
-    write(top, { "b.md": "B3" });
+    write(top, { "b.md": md("title: B", "B3") });
     await soon(() => text("b")).toBe("B3");
     expect(logs().filter((line) => line.includes("a.md"))).toEqual([
-      expect.stringMatching(/^warn a.md:3: .*last good version/),
+      expect.stringMatching(/^warn a.md:5: .*last good version/),
     ]);
     write(top, { "a.md": md("roles: sre", "Mended") });
     await soon(() => text("a")).toBe("Mended");

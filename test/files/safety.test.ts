@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { checkPrompts } from "cuecard/files";
 import { describe, expect, test } from "vitest";
-import { folderWith, lines, md, serve, skill } from "./support.js";
+import { folderWith, md, serve, skill } from "./support.js";
 
 const liquid = (body: string, header = "") => md(`arguments: { a: {} }\n${header}`, body);
 
@@ -157,14 +157,11 @@ describe("no file drops an access rule", () => {
     md("role: [admin]", "x"),
     md("rolse: admin", "x"),
     md("permisions: deploy", "x"),
-    md("allowed-roles: admin", "x"),
     "---\nroles: [admin]\nx",
     md("\nFor admins\nroles: [admin]", "x"),
     "roles: [admin]\n---\nx",
     "+++\nroles = ['admin']\n+++\nx",
     "—\nroles: [admin]\n—\nx",
-    `# Title\n\n${md("roles: [admin]", "x")}`,
-    `<!-- licence -->\n${md("Roles: admin", "x")}`,
     md("title: A", md("roles: [admin]", "x")),
     Buffer.from(`\uFEFF${md("roles: [admin]", "x")}`, "utf16le"),
     Buffer.from(md("roles: [admin]", "x"), "utf16le"),
@@ -183,30 +180,34 @@ describe("no file drops an access rule", () => {
   });
 
   test("a restricted file cannot be had through an open one", async () => {
-    const { as, report } = await serve({
-      "secret.md": md("roles: admin", "SECRET"),
-      "vault/SKILL.md": skill("vault", "roles: admin"),
-      "vault/notes.md": "SECRET",
-      "vault/inner/SKILL.md": skill("inner", "", "SECRET"),
-      "_partials/p.md": md("roles: admin", "SECRET"),
-      "attaches-prompt.md": liquid('{% attach "secret.md" %}'),
-      "attaches-notes.md": liquid('{% attach "vault/notes.md" %}'),
-      "renders.md": liquid('{% render "p" %}'),
-      "links.md": { link: "vault/notes.md" },
-      "open/SKILL.md": skill("open"),
-      "open/own-rule.md": md("roles: admin", "SECRET"),
-      "open/linked.txt": { link: "../secret.md" },
-      "open/notes.md": { link: "../vault/notes.md" },
-      "open/nested/SKILL.md": skill("nested", "roles: admin"),
-      "open/nested/notes.md": "SECRET",
-    });
+    const { as, report } = await serve(
+      {
+        "secret.md": md("roles: admin", "SECRET"),
+        "vault/SKILL.md": skill("vault", "roles: admin"),
+        "vault/notes.md": "SECRET",
+        "vault/inner/SKILL.md": skill("inner", "", "SECRET"),
+        "_partials/p.md": md("roles: admin", "SECRET"),
+        "attaches-prompt.md": liquid('{% attach "secret.md" %}'),
+        "attaches-notes.md": liquid('{% attach "vault/notes.md" %}'),
+        "renders.md": liquid('{% render "p" %}'),
+        "links.md": { link: "vault/notes.md" },
+        "open/SKILL.md": skill("open"),
+        "open/own-rule.md": md("roles: admin", "SECRET"),
+        "open/linked.txt": { link: "../secret.md" },
+        "open/notes.md": { link: "../vault/notes.md" },
+        "open/nested/SKILL.md": skill("nested", "roles: admin"),
+        "open/nested/notes.md": "SECRET",
+      },
+      { public: true, restrict: { vault: { roles: ["admin"] }, "open/nested": { roles: ["admin"] } } },
+    );
     const { names, client } = as({ roles: ["dev"] });
     expect(await names()).toEqual(["open"]);
     expect((await client.request("skills/list", {})).skills).toMatchObject([
       { resources: [{ uri: "skill://open/SKILL.md" }] },
     ]);
-    expect(lines(report).filter((line) => line.includes("would not apply here"))).toHaveLength(8);
-    expect(await as({ roles: ["admin"] }).names()).toEqual(["inner", "nested", "open", "secret", "vault"]);
+    expect(report.problems).toEqual([]);
+    const all = ["attaches-notes", "attaches-prompt", "inner", "nested", "open", "renders", "secret", "vault"];
+    expect(await as({ roles: ["admin"] }).names()).toEqual(all);
   });
 
   test("the files of a skill whose header cannot be read are not served as prompts", async () => {

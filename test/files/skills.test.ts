@@ -98,8 +98,8 @@ test("a skill is a prompt too, unless it is not for users to call", async () => 
 
 test("to a caller without access, a skill and its files are as if they did not exist", async () => {
   const restricted = await serve({
-    "s/SKILL.md": skill("s", "roles: [sre]"),
-    "s/notes/a.md": "SECRET",
+    "skills/s/SKILL.md": skill("s", "roles: [sre]"),
+    "skills/s/notes/a.md": "SECRET",
     "t/SKILL.md": skill("t"),
   });
   const absent = await serve({ "t/SKILL.md": skill("t") });

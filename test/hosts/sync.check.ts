@@ -16,7 +16,7 @@ const skill = (name, header = "") =>
 
 /** Each host is given the command, and the skill, that were kept in another's folder. */
 const LIBRARY = {
-  "cuecard.yaml": "sources:\n  own: { path: own, prefix: false }\n  acme: { path: acme, roles: [sre] }\n",
+  "cuecard.yaml": "sources:\n  own: { path: own, prefix: false, public: true }\n  acme: { path: acme, roles: [sre] }\n",
   "own/.claude/commands/fix.md": "---\ndescription: About fix\n---\nMend this: $ARGUMENTS",
   "own/.claude/skills/ship/SKILL.md": skill("ship", "allowed-tools: Bash\n"),
   "own/.claude/skills/ship/scripts/go.sh": "#!/bin/sh\n",

@@ -13,7 +13,7 @@ test("an admin reads the figures of a server that has been killed and started ag
   const { cwd, run, serveHttp } = workspace({ ...LIBRARY, "lib/bad.md": "---\narguments: [\n---\nText" });
   const ada = await addKey(join(cwd, "keys.json"), "ada");
   const root = await addKey(join(cwd, "keys.json"), "root", { roles: ["admin"] });
-  const flags = ["lib", "--keys", "keys.json", "--data", "data", "--admin-roles", "admin"];
+  const flags = ["lib", "--public", "--keys", "keys.json", "--data", "data", "--admin-roles", "admin"];
   const first = await serveHttp([...flags, "--metrics-port", "0"]);
   await (await overHttp(first.url, { authorization: `Bearer ${ada}` })).getPrompt({ name: "review" });
   const metrics = await send(await first.until(/http:\S+\/metrics/), "GET");
@@ -24,7 +24,8 @@ test("an admin reads the figures of a server that has been killed and started ag
   const { url } = await serveHttp(flags);
   const as = (key, ...args) => run(args, { env: { CUECARD_TOKEN: key, HOME: cwd } });
   const synced = await as(ada, "sync", url, "--for", "claude");
-  expect(synced.code).toBe(0);
+  // One file has an error, so what is missing may not have been withdrawn.
+  expect(synced).toMatchObject({ code: 1, stdout: expect.stringContaining("review") });
   const [table, json, unused, status, refused] = await Promise.all([
     as(root, "usage", url),
     as(root, "usage", url, "--json"),

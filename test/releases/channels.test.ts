@@ -65,7 +65,10 @@ describe("a channel", () => {
   });
 
   test("is what sync writes, from a git URL and from a server", async () => {
-    const remote = remoteWith({ "cuecard.yaml": CANARY, "a.md": "Stable" });
+    const remote = remoteWith({
+      "cuecard.yaml": `${CANARY}\nsources: { all: { path: ., prefix: false, public: true } }`,
+      "a.md": "Stable",
+    });
     remote.commitOn("next", { "a.md": "Next" });
     const keys = join(folderWith({}), "keys.json");
     const key = await addKey(keys, "ada");

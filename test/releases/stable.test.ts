@@ -180,20 +180,14 @@ describe("a git source in a release", () => {
     expect(old.logged("Passed over")).toEqual([]);
   });
 
-  test("that has no lock is followed, and stays where it was if it breaks", async () => {
+  test("that has no lock is an error", async () => {
     const vendor = remoteWith({ "v.md": "One" });
     const remote = remoteWith({ "own/a.md": "Before the vendor" });
     const commit = remote.commit({ "own/a.md": "Own", ...manifest(vendor) });
-    const old = await follow(remote);
-    vendor.commit({ "v.md": "Two" });
-    await soon(() => old.text("vendor.v")).toBe("Two");
-
-    remote.commit({ "own/a.md": BROKEN });
-    await soon(() => old.release().passedOver).toHaveLength(1);
-    vendor.commit({ "v.md": BROKEN });
-    await old.meets("waits for a git source");
-    for (const each of [old, await serveReleases(remote, { data: old.data })]) {
-      expect([each.release().commit, await each.text("vendor.v")]).toEqual([commit, "Two"]);
-    }
+    const { release } = await serveReleases(remote);
+    expect(release()).toMatchObject({
+      commit: remote.first,
+      passedOver: [{ commit, problems: [{ id: "unlocked-source" }] }],
+    });
   });
 });

@@ -186,7 +186,7 @@ test("access is wider exactly if some caller passes the new rule and not the old
   const side = (column) =>
     Object.fromEntries(pairs.map((pair, at) => [pathOf(at), file(JSON.stringify(pair[column]))]));
   const manifest = (roles) => ({
-    "cuecard.yaml": `sources: { open: { path: open }, ruled: { path: ruled, roles: [${roles}] } }`,
+    "cuecard.yaml": `sources: { open: { path: open, public: true }, ruled: { path: ruled, roles: [${roles}] } }`,
   });
   const sets = ["", "a", "b", "c", "ab", "ac", "bc", "abc"];
   const holds = (wanted, held) => !wanted || wanted.some((name) => held.includes(name));
@@ -212,7 +212,7 @@ test("access is wider exactly if some caller passes the new rule and not the old
 
 test("access widens through filters, moves, copies, partials and who may invoke", async () => {
   const sources = (exclude, more = "") =>
-    `sources:\n  open: { path: open, prefix: false, exclude: [${exclude}] }\n  sec: { path: sec, roles: [sec] }\n${more}`;
+    `sources:\n  open: { path: open, prefix: false, public: true, exclude: [${exclude}] }\n  sec: { path: sec, roles: [sec] }\n${more}`;
   const restricted = (body) => file("roles: [sec]\narguments: {}", body);
   const { outline } = edited(
     {
@@ -230,7 +230,7 @@ test("access widens through filters, moves, copies, partials and who may invoke"
       "open/closing.md": "Closing",
     },
     {
-      "cuecard.yaml": sources("none", "  drafts: { path: drafts }"),
+      "cuecard.yaml": sources("", "  drafts: { path: drafts, public: true }"),
       "sec/moved.md": null,
       "open/elsewhere.md": "Moved text",
       "open/pasted.md": `Mind this. ${SECRET}`,
@@ -306,8 +306,8 @@ test("access widens when a file that was kept back goes with a prompt", async ()
     },
   );
   expect(await outline()).toEqual({
-    a: "changed, newly-served!access, priv.md +Edited",
-    b: "changed, newly-served!access, moved.md +Two",
+    a: "changed, newly-served!access, priv.md ----, priv.md -roles: [hr], priv.md ----, priv.md -One, priv.md +Edited",
+    b: "changed, restricted-text!access, priv.md ----, priv.md -roles: [hr], priv.md ----, priv.md -Two, moved.md +Two",
     c: "changed, new.md +New",
     d: "added, audience, text +Spare",
     e: `added, audience, restricted-text!access, text +See. ${SECRET}`,
@@ -337,11 +337,11 @@ test("a channel widens access when somebody gets a ref that they did not", async
 test("a file that is broken on one side is neither added nor removed", async () => {
   const { outline, diff } = edited(
     {
-      "breaks.md": "Fine",
+      "breaks.md": file("title: Fine"),
       "mended.md": file("roles: [a"),
       "opened.md": file("roles: [a"),
       "widened.md": file("roles: [a]\narguments: {}", "{{ x }}"),
-      "stays.md": file("roles: [a"),
+      "stays.md": file("title: [a\narguments: [a"),
     },
     {
       "breaks.md": template("", "{{ x }}"),

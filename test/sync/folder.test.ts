@@ -118,11 +118,11 @@ test("a broken file is not taken for a withdrawn one", async () => {
   write("lib/skills/pdf/SKILL.md", "---\nroles: [a\n---\nFill");
   rmSync(at("lib/commands/explain.toml"));
   expect(await sync()).toMatchObject({ code: 1, stderr: expect.stringContaining("commands/fix.md") });
-  expect(synced()).toEqual({ ...before, ".claude/commands/explain.md": undefined });
+  expect(synced()).toEqual(before);
 
   rmSync(at("lib"), { recursive: true });
   expect((await sync()).code).toBe(1);
-  expect(Object.keys(synced())).toHaveLength(3);
+  expect(synced()).toEqual(before);
 });
 
 test("a git URL is a target, and another ref of it is the same one", async () => {

@@ -20,7 +20,7 @@ test("a person gets their share, no change costs one request, and a role that is
   const { issuer } = await startAuthorizationServer(roles);
   const { server, url, http, requests } = await protectedServer(issuer);
   const { start, run, synced, at } = withLibrary(LIBRARY);
-  await loadPrompts(server, at("lib"));
+  await loadPrompts(server, at("lib"), { public: true });
   server.prompt({ name: "today" }, () => "Saturday");
   const sync = ["sync", url, "--for", "claude"];
 

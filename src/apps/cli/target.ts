@@ -17,6 +17,8 @@ interface OpenOptions {
   quiet?: boolean;
   /** Where git's copies are kept. */
   data?: string;
+  /** A folder with no manifest is for everybody whom the server lets in. */
+  public?: boolean;
   /** Those of the local caller. One that the manifest does not list gets a warning. */
   callerRoles?: readonly string[];
   /** These win over a module's own. */
@@ -44,16 +46,21 @@ export async function openTarget(
     return { server: options ? server.configure(options) : server, kind, shown: path };
   }
 
-  const { openLibrary } = await import("../../library/load.js");
+  const { hasSignIn, openLibrary } = await import("../../library/load.js");
   const onReload = (report: LoadReport): void => {
     // The first release may come after the server has started.
     if (opened.manifest?.name && !options?.name) server.internals.rename(opened.manifest.name);
     loading.onReload?.(report);
   };
-  const opened = await openLibrary(path, { ...loading, onReload, onProgress: note });
+  const opened = await openLibrary(path, {
+    ...loading,
+    onReload,
+    onProgress: note,
+    hasSignIn: () => hasSignIn(options),
+  });
   const known = opened.manifest?.roles;
   if (callerRoles && known) {
-    const complaint = (await import("../../library/reader/manifest/manifest.js")).unknownRole(callerRoles, [known]);
+    const complaint = (await import("../../library/reader/manifest/manifest.js")).unknownRole(callerRoles, known);
     if (complaint) complain("warning", `In --roles, ${complaint}`);
   }
   const shown = kind === "git" ? opened.location : path;

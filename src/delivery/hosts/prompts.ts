@@ -7,8 +7,8 @@ import { MOST_SKILL_BYTES, MOST_SKILL_FILES } from "../../framework/sources/libr
 import { shorten } from "../../framework/support/text.js";
 import { type ConvertTarget, convertPrompt } from "../../library/formats/convert.js";
 import type { Referenced, ReferenceResolver } from "../../library/formats/definition.js";
-import { loadYaml } from "../../library/formats/header/yaml.js";
 import { decode } from "../../library/formats/text.js";
+import { parseYaml, writeYaml } from "../../library/formats/yaml.js";
 import { ancestorsOf, joinPath, resolveInside } from "../../library/trees/paths.js";
 import { allowedItemFiles } from "./allow.js";
 import type { DeliveredFile, Parcel } from "./delivery.js";
@@ -164,7 +164,6 @@ function referencesOf({ id, used = [] }: Offer, contents: Contents): ReferenceRe
 
 /** Codex ignores `disable-model-invocation`, and reads this instead. */
 async function withPolicy(files: DeliveredFile[]): Promise<DeliveredFile[]> {
-  const { parseYaml, writeYaml } = await loadYaml();
   const own = files.find(({ path }) => path === POLICY_FILE);
   const settings = Object(own && parseYaml(decode(own.bytes))) as JsonObject;
   const policy = { ...Object(settings.policy), allow_implicit_invocation: false };

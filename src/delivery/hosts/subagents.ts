@@ -117,7 +117,7 @@ async function writeOwn(
   const hasSameHeader = lacks.length === 0 && Object.entries(header).every(([key, value]) => settings[key] === value);
   const isSame =
     hasSameHeader && edited === body && !(offer.isRestricted && (format === "gemini" || format === "codex"));
-  const content = isSame ? withBytes(ownFile(offer), contents).bytes : await fileText(format, header, edited);
+  const content = isSame ? withBytes(ownFile(offer), contents).bytes : fileText(format, header, edited);
   return {
     files: [newFile(place, content)],
     lacks,
@@ -138,7 +138,7 @@ async function writeConverted(offer: Offer, destination: Destination, contents: 
     ...(grant && limits(grant)),
   };
   const body = await readBody(offer, contents);
-  const text = await fileText(format, header, edit(defuse?.(body) ?? body));
+  const text = fileText(format, header, edit(defuse?.(body) ?? body));
 
   const lacks: Lack[] = [];
   if (grant?.dropped.length)
@@ -149,7 +149,7 @@ async function writeConverted(offer: Offer, destination: Destination, contents: 
   return { files: [newFile(place, text)], lacks };
 }
 
-function fileText(format: HostFiles["format"], header: JsonObject, body: string): Promise<string> {
+function fileText(format: HostFiles["format"], header: JsonObject, body: string): string {
   return format === "codex" ? tomlFile({ ...header, developer_instructions: body }) : markdownFile(header, body);
 }
 

@@ -24,6 +24,10 @@ export type RuleCheck = (rule: Rule | undefined, caller: Caller | undefined) => 
 
 export const RULE_KEYS = ["roles", "permissions"] as const;
 
+export function isRestricted({ roles, permissions }: AccessRules): boolean {
+  return roles !== undefined || permissions !== undefined;
+}
+
 /** The rule of a definition, within `outer`. It is `undefined` if both are open to all. */
 export function ruleOf({ roles, permissions }: AccessRules, outer?: Rule): Rule | undefined {
   if (roles === undefined && permissions === undefined) return outer;

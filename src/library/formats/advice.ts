@@ -1,7 +1,6 @@
 // What `checkPrompts` says of a file in any dialect, and of a name. The dialects add what only they see.
 
 import leven from "leven";
-import { RULE_KEYS } from "../../framework/access/rule.js";
 import type { Dialect } from "./definition.js";
 import { cuecard } from "./dialects/cuecard.js";
 import type { Document, Header } from "./header/header.js";
@@ -51,7 +50,6 @@ export function adviseOf(document: Document, dialect: Dialect, advise: Warn): vo
   adviseOfHostSettings(header, advise);
   if (dialect !== cuecard) adviseOfLiquid(document, advise);
   // The header of a TOML file is all of it.
-  if (header.has("prompt")) adviseOfLateRule(header, advise);
   if (!header.source.includes(body)) adviseOfText(body, bodyLine, advise);
   adviseOfText(header.source, header.firstLine, advise);
 }
@@ -76,17 +74,6 @@ function adviseOfLiquid({ body, bodyLine }: Document, advise: Warn): void {
   if (!tag) return;
   const message = `{% ${tag[1]} %} is served as written; for the body to be Liquid, put 'arguments: {}' in the header`;
   advise("unread-liquid", bodyLine + lineAt(body, tag.index) - 1, message);
-}
-
-function adviseOfLateRule(header: Header, advise: Warn): void {
-  for (const rule of RULE_KEYS) {
-    if (!header.has(rule) || header.lineOf(rule) < header.lineOf("prompt")) continue;
-    advise(
-      "late-rule",
-      header.lineOf(rule),
-      `move '${rule}' above 'prompt', so that a file which is cut short cannot lose it`,
-    );
-  }
 }
 
 function adviseOfHostSettings(header: Header, advise: Warn): void {

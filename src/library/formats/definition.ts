@@ -1,4 +1,4 @@
-// What passes between `readPrompt` and a dialect.
+// What passes between `compilePrompt` and a dialect.
 
 import type { JsonObject, PromptMessage } from "../../framework/protocol/types.js";
 import type { ArgumentSpec } from "../../framework/schema/argument-list.js";
@@ -22,10 +22,8 @@ export interface Dialect {
   /** Whether a Markdown file's header shows it to be of this dialect, whatever its path says. */
   claims?(document: Document, byPath: Dialect): boolean;
   /** Parts the header from the body. Nothing, for a file that holds no prompt. */
-  split(text: string): Promise<Document | undefined>;
+  split(text: string): Document | undefined;
   read(source: DialectInput): MaybePromise<Compiled>;
-  /** Set if `read` may ask for other files. */
-  readonly usesOtherFiles?: boolean;
   /** The body without the tags that would spoil a description. */
   prose?(body: string): string;
   /** Set if its host never lets the model start such a file. */
@@ -65,6 +63,7 @@ export interface Portable {
 }
 
 export interface Referenced {
+  /** From the source's folder. */
   path: string;
   bytes: Buffer;
 }

@@ -16,8 +16,10 @@ export const PROBLEM_IDS = [
   "misplaced-rule",
   "possible-rule",
   "empty-rule",
-  "late-rule",
-  "cut-short",
+  "missing-rule",
+  "unmatched-entry",
+  "needs-restrict",
+  "second-manifest",
   // Bodies
   "empty-body",
   "conflict-marker",
@@ -44,14 +46,13 @@ export const PROBLEM_IDS = [
   "uncallable-name",
   "skill-file",
   "missing-file",
-  "exposed-attachment",
   "name-taken",
   "left-out",
-  "withheld",
   "outside-link",
-  "shared-folder",
   "no-prompts",
   "bad-plugin",
+  "bad-settings",
+  "not-in-commit",
   // The manifest
   "bad-manifest",
   "bad-source",
@@ -62,5 +63,8 @@ export const PROBLEM_IDS = [
   "unlocked-source",
   "fetch-failed",
 ] as const;
+
+/** Nothing reports these, and a manifest may name them under `ignore` all the same. */
+export const RETIRED_IDS = ["late-rule", "cut-short", "exposed-attachment", "withheld", "shared-folder"];
 
 export type ProblemId = (typeof PROBLEM_IDS)[number];

@@ -30,6 +30,8 @@ export interface LoadReport {
   folders: string[];
   prompts: { name: string; file: string; dialect: string }[];
   skills: number;
+  /** The subagents, instructions, hooks and MCP settings. */
+  components: { kind: string; name: string; file: string }[];
   problems: Problem[];
   /** What was passed over. A folder stands for all that it holds. */
   skipped: { file: string; reason: string }[];

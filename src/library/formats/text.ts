@@ -51,8 +51,3 @@ export function lineFinder(text: string, firstLine: number): (offset: number) =>
     return line;
   };
 }
-
-/** Whether a file is now the first part of what it was, as it is in the middle of a save. */
-export function isCutShort(now: Buffer, before: Buffer): boolean {
-  return now.length < before.length && before.subarray(0, now.length).equals(now);
-}

@@ -1,7 +1,8 @@
-// YAML, for headers, the manifest and test files. Import it on first use: a folder without any need not load it.
+// YAML, for headers, the manifest and test files.
 // js-yaml stays at version 4, since on Node 20 version 5 takes four times as long over a short header.
 
 import { CORE_SCHEMA, dump, FAILSAFE_SCHEMA, type LoadOptions, load, Type, types, YAMLException } from "js-yaml";
+import { isObject } from "../../framework/protocol/guards.js";
 import { messageOf } from "../../framework/support/errors.js";
 import { FileError } from "./report.js";
 import { lineAt } from "./text.js";
@@ -20,10 +21,10 @@ export interface YamlNode {
   children: YamlNode[];
 }
 
-/** `1.10` and `007` are versions and codes. As numbers they would be served as 1.1 and 7. */
+/** `1.10`, `007`, `12e45` and long ids are versions and codes. As numbers they would be served as 1.1, 7 and so on. */
 const SPELT_NUMBER = new Type("!spelt-number", {
   kind: "scalar",
-  resolve: (text) => /^(?:\d+\.\d*0|0\d+)$/.test(text),
+  resolve: (text) => /^(?:\d+\.\d*0|0\d+|\d{16,}|\d+[eE]\d+|0[xob][\da-fA-F]+)$/.test(text),
 });
 const SCHEMA = FAILSAFE_SCHEMA.extend({
   implicit: [SPELT_NUMBER, types.null, types.bool, types.int, types.float, types.merge],
@@ -77,6 +78,16 @@ export function lineOfPath(text: string, path: readonly PropertyKey[]): number {
 /** Keys whose value is `undefined` are left out. Each value takes one line, unless `isUnfolded`. */
 export function writeYaml(value: unknown, { isUnfolded = false } = {}): string {
   return dump(value, { lineWidth: -1, flowLevel: isUnfolded ? -1 : 1 });
+}
+
+/** All on one line, as in `{ roles: [a, b] }`. */
+export function writeFlowYaml(value: unknown): string {
+  if (!isObject(value)) return dump(value, { lineWidth: -1, flowLevel: 0, quotingType: '"' }).trimEnd();
+  // As an item of a list, a key is quoted wherever a comma or a bracket would end it.
+  const entries = Object.entries(value).map(
+    ([key, member]) => `${writeFlowYaml([key]).slice(1, -1)}: ${writeFlowYaml(member)}`,
+  );
+  return `{ ${entries.join(", ")} }`;
 }
 
 function parse(text: string, { schema, listener }: LoadOptions): unknown {

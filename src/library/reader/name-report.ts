@@ -6,8 +6,15 @@ import type { View } from "../../framework/sources/view.js";
 import { adviceOnName } from "../formats/advice.js";
 import type { ProblemId } from "../formats/problem-ids.js";
 import type { LoadReport, Problem } from "../formats/report.js";
-import type { Alias } from "./manifest/sources.js";
+import { MANIFEST } from "./manifest/manifest.js";
 import { isNamedAlike } from "./source/names.js";
+
+export interface Alias {
+  name: string;
+  target: string;
+  /** In the manifest. Absent if its prompt may have been left out on purpose, so that a lost one is no error. */
+  line?: number;
+}
 
 export type NameReport = Pick<LoadReport, "prompts" | "skills" | "problems">;
 
@@ -64,8 +71,19 @@ export function isSameNaming(a: Naming, b: Naming): boolean {
   );
 }
 
+/** Whether two readings of a library give a server the very same. */
+export function isSameLibrary(a: Library, b: Library): boolean {
+  const settings = ({ name, people, reportsUsage, sources }: Library): string =>
+    JSON.stringify([name, people, reportsUsage, sources.map(({ allow, isOptional }) => [allow, isOptional])]);
+  const [had, has] = [a, b].map(({ sources }) =>
+    sources.flatMap(({ components = [], plugins = [] }) => [...components, ...plugins]),
+  ) as [object[], object[]];
+  const hasSameParts = had.length === has.length && had.every((part, index) => part === has[index]);
+  return hasSameParts && settings(a) === settings(b) && areAlike(a, b, Object.is);
+}
+
 /** Whether two libraries have the same sources and aliases, and prompts that are alike. */
-export function areAlike(a: Library, b: Library, isAlike: (one: FilePrompt, other: FilePrompt) => boolean): boolean {
+function areAlike(a: Library, b: Library, isAlike: (one: FilePrompt, other: FilePrompt) => boolean): boolean {
   const outline = ({ sources, aliases }: Library): string =>
     JSON.stringify([aliases, sources.map(({ name, prefix, rules, prompts }) => [name, prefix, rules, prompts.length])]);
   return (
@@ -86,12 +104,12 @@ function clashProblem({ name, source, prompt, holder }: Clash): Problem[] {
   return [{ id: "name-taken", file: prompt.file.path, line: 1, severity: "error", message }];
 }
 
-function aliasProblem({ name, target, place }: Alias, view: View): Problem[] {
+function aliasProblem({ name, target, line }: Alias, view: View): Problem[] {
   const taken = view.holdersOf("prompt", name).find(({ names }) => names.map(normalName).includes(normalName(name)));
   const targets = view.holdersOf("prompt", target).length;
-  if (!place || (!taken && targets === 1)) return [];
+  if (!line || (!taken && targets === 1)) return [];
   const complaint = taken
     ? `is already the name of ${taken.prompt?.file.path ?? "a prompt from code"}`
     : `is for '${target}', which is the name of ${targets || "no"} prompts`;
-  return [{ id: "bad-alias", ...place, severity: "error", message: `the alias '${name}' ${complaint}` }];
+  return [{ id: "bad-alias", file: MANIFEST, line, severity: "error", message: `the alias '${name}' ${complaint}` }];
 }

@@ -1,9 +1,10 @@
 // Gives a server each reading of one library, and logs what is new in its report.
 
 import type { Channel, Library } from "../../framework/sources/library.js";
-import type { MCPServer } from "../../index.js";
+import type { MCPServer, ServerOptions } from "../../index.js";
 import { describeProblem, type LoadReport } from "../formats/report.js";
-import { areAlike } from "./name-report.js";
+import { OPEN_BY_OMISSION } from "./library.js";
+import { isSameLibrary } from "./name-report.js";
 import type { Snapshot } from "./snapshot.js";
 
 const publishers = new WeakMap<MCPServer, Publisher[]>();
@@ -18,11 +19,17 @@ export function librariesOf(server: MCPServer): { folder: string; report: LoadRe
 }
 
 /** @internal */
+export function hasSignIn({ keys, oauth }: Partial<ServerOptions> = {}): boolean {
+  return keys !== undefined || oauth !== undefined;
+}
+
+/** @internal */
 export class Publisher {
-  report: LoadReport = { folders: [], prompts: [], skills: 0, problems: [], skipped: [] };
+  report: LoadReport = { folders: [], prompts: [], skills: 0, components: [], problems: [], skipped: [] };
   readonly #server: MCPServer;
   readonly #isLive: boolean;
   #library: Library = { sources: [] };
+  #isOpenByOmission = false;
 
   constructor(
     server: MCPServer,
@@ -32,12 +39,19 @@ export class Publisher {
     this.#server = server;
     this.#isLive = isLive;
     publishers.set(server, [...(publishers.get(server) ?? []), this]);
+    // A program may get its keys or OAuth after it has loaded its files, as from the command's flags.
+    server.internals.whenServing(() => {
+      if (!this.#isOpenByOmission || !hasSignIn(server.internals.settings)) return;
+      server.internals.publish(this, { sources: [], isIncomplete: true });
+      server.logger.error({ folder }, OPEN_BY_OMISSION);
+    });
   }
 
   /** Says whether what is served, or the problems, have changed. */
   publish(snapshot: Snapshot, channels?: readonly Channel[]): boolean {
     const { library } = snapshot;
     const { internals } = this.#server;
+    this.#isOpenByOmission = snapshot.origin.isOpenByOmission;
     const clashes = internals.publish(this, { ...library, channels }, { isLive: this.#isLive });
     const known = new Set(this.report.problems.map(describeProblem));
     this.report = snapshot.reportWhen({ view: internals.registry.everything(), clashes });
@@ -47,7 +61,7 @@ export class Publisher {
       const isLost = problem.severity === "error" && !problem.isStillServed;
       this.#server.logger[isLost ? "error" : "warn"]({}, describeProblem(problem));
     }
-    const hasChanged = !areAlike(this.#library, library, Object.is);
+    const hasChanged = !isSameLibrary(this.#library, library);
     this.#library = library;
     return hasChanged || fresh.length > 0 || this.report.problems.length < known.size;
   }

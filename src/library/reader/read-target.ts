@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { DiskTree } from "../trees/disk.js";
 import { parseGitTarget } from "../trees/git/remote.js";
 import { isGitTarget } from "../trees/git/target.js";
@@ -13,6 +14,11 @@ interface Read {
 
 const MOST_READINGS = 10;
 const PAUSE_MS = 100;
+
+/** A `file:` URL is a folder. */
+export function asTarget(folder: string | URL): string {
+  return String(folder).startsWith("file:") ? fileURLToPath(folder) : String(folder);
+}
 
 /** Reads a folder, or the commit that a git URL names now. */
 export function readTarget(target: string, options: ReadOptions): Promise<Read> {

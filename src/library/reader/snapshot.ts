@@ -3,37 +3,32 @@ import type { FilePrompt, Library, Source } from "../../framework/sources/librar
 import { Registry } from "../../framework/sources/registry.js";
 import type { LoadReport, Problem } from "../formats/report.js";
 import type { FileTree } from "../trees/tree.js";
+import type { MissingEntry } from "./access/header-errors.js";
+import type { LibraryAccess } from "./access/library-access.js";
+import type { Fetches } from "./manifest/fetch-sources.js";
 import type { Manifest } from "./manifest/manifest.js";
-import type { OpenSource } from "./manifest/open-source.js";
-import type { Fetches } from "./manifest/sources.js";
 import { isSameNaming, type NameReport, type Naming, reportOnNames, type Settled } from "./name-report.js";
-import type { SourceFile } from "./source/entries.js";
+import type { Built } from "./source/build.js";
 
 export type Findings = Pick<LoadReport, "folders" | "problems" | "skipped">;
 
 /** What one reading leaves for the next. */
-export interface Cache {
+interface Cache {
   fetches: Fetches;
-  sources: Map<string, SourceCache>;
+  sources: ReadonlyMap<string, Built>;
 }
 
-/** By each file's path in the source. */
-export interface SourceCache {
-  entries: ReadonlyMap<string, SourceFile>;
-  prompts: ReadonlyMap<string, FilePrompt>;
-}
-
-interface Origin {
+/** What a library was read from. */
+interface Basis {
   /** The library's own files, whether or not a source is among them. */
   tree: FileTree;
-  /** The one at the top, if it is there and could be read. */
+  /** If it is there and could be read. */
   manifest?: Manifest;
-  /** Set if it could not. The library is then empty. */
+  /** Set if it could not, or is needed and missing. The library is then empty. */
   failure?: Problem;
-  /** Where each of the library's sources was read, in the same order. */
-  open: readonly OpenSource[];
-  /** The commit of each git source that has no lock, by its name. */
-  unlocked: ReadonlyMap<string, string>;
+  /** Nothing says whom it is for, so a server with keys or OAuth may not serve it. */
+  isOpenByOmission: boolean;
+  missingEntries: readonly MissingEntry[];
 }
 
 /** One reading of a library. It holds nothing of the reading before it but what they share. */
@@ -47,7 +42,8 @@ export class Snapshot {
   constructor(
     naming: Naming,
     readonly findings: Findings,
-    readonly origin: Origin,
+    readonly origin: Basis,
+    readonly access: LibraryAccess,
     readonly cache: Cache,
     previous: Snapshot | undefined,
   ) {
@@ -89,8 +85,15 @@ export class Snapshot {
   }
 
   #withNames({ prompts, skills, problems }: NameReport): LoadReport {
+    const components = this.library.sources.flatMap(({ prefix, components = [] }) =>
+      components.map(({ kind, names, file }) => ({
+        kind,
+        name: prefix ? `${prefix}.${names[0]}` : names[0],
+        file: file.path,
+      })),
+    );
     const { folders, skipped } = this.findings;
-    return { folders, prompts, skills, problems: [...this.findings.problems, ...problems], skipped };
+    return { folders, prompts, skills, components, problems: [...this.findings.problems, ...problems], skipped };
   }
 }
 

@@ -1,6 +1,6 @@
 // What a channel's branch has changed since it parted from stable.
 
-import { MANIFEST } from "../reader/folder/libraries.js";
+import { MANIFEST } from "../reader/manifest/manifest.js";
 import type { Changes, GitEntry } from "../trees/git/commit.js";
 import type { Mirror } from "../trees/git/mirror.js";
 import { ancestorsOf } from "../trees/paths.js";

@@ -8,8 +8,7 @@ import { type ReadOptions, readLibrary } from "../reader/library.js";
 import type { Snapshot } from "../reader/snapshot.js";
 import type { Mirror } from "../trees/git/mirror.js";
 import type { FileTree } from "../trees/tree.js";
-import { isCommitsOwn } from "./blame.js";
-import { type Pin, pinOf } from "./record.js";
+import type { Pin } from "./record.js";
 
 export interface Search {
   /** Absent if there is a `fault`. */
@@ -33,7 +32,7 @@ export class Finder {
 
   constructor(mirror: Mirror, options: ReadOptions, logger: Logger) {
     this.#mirror = mirror;
-    this.#options = { ...options, thorough: true };
+    this.#options = { ...options, thorough: true, isRelease: true };
     this.#logger = logger;
   }
 
@@ -44,14 +43,11 @@ export class Finder {
     let [previous] = served;
     try {
       for await (const commit of this.#lineFrom(tip)) {
-        const known = served.filter(({ library }) => library.commit === commit);
-        if (known[0]?.origin.unlocked.size === 0) return { release: known[0], passedOver };
+        const known = served.find(({ library }) => library.commit === commit);
+        if (known) return { release: known, passedOver };
         if (!this.#refused.has(commit)) {
           previous = await this.#read(commit, { previous, others: served, fetchedSince });
-          if (this.#judge(ref, commit, previous)) {
-            const pin = JSON.stringify(pinOf(previous));
-            return { release: known.find((each) => JSON.stringify(pinOf(each)) === pin) ?? previous, passedOver };
-          }
+          if (this.#judge(ref, commit, previous)) return { release: previous, passedOver };
         }
         passedOver.push({ ref, commit, problems: this.#refused.get(commit) ?? [] });
       }
@@ -89,7 +85,9 @@ export class Finder {
   /** The errors that keep it from being a release. Throws if none is its own. */
   judge(commit: string, snapshot: Snapshot): Problem[] {
     const errors = errorsOf(snapshot);
-    const own = errors.filter((error) => isCommitsOwn(error, snapshot));
+    // An alias may be for a prompt of the git source that is out of reach.
+    const isWaiting = errors.some(({ id }) => id === "fetch-failed");
+    const own = errors.filter(({ id }) => !isWaiting || (id !== "fetch-failed" && id !== "bad-alias"));
     if (errors[0] && own.length === 0)
       throw new Error(`${commit} waits for a git source: ${describeProblem(errors[0])}`);
     return own.slice(0, MOST_PROBLEMS);

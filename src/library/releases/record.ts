@@ -14,12 +14,12 @@ const FORMAT_VERSION = 1;
 export interface Pin {
   version: number;
   commit: string;
-  /** The commit of each git source that has no lock, by its name. */
+  /** The commit of each git source, by its name. */
   sources: Record<string, string>;
 }
 
-export function pinOf({ library, origin }: Snapshot): Pin {
-  const sources = Object.fromEntries([...origin.unlocked].sort());
+export function pinOf({ library }: Snapshot): Pin {
+  const sources = Object.fromEntries(library.sources.flatMap(({ name, commit }) => (commit ? [[name, commit]] : [])));
   return { version: FORMAT_VERSION, commit: library.commit as string, sources };
 }
 

@@ -109,10 +109,9 @@ export class Releases {
     }
   }
 
-  /** Of the refs' tips, and of the git sources that move by themselves. */
+  /** Of the refs' tips. */
   tellReplicas(): void {
-    const unlocked = [...(this.#search.release?.origin.unlocked.values() ?? [])];
-    if (this.tips.areCurrent) this.replicas?.tell([this.tips.key, ...unlocked.sort()].join());
+    if (this.tips.areCurrent) this.replicas?.tell(this.tips.key);
   }
 
   /** Says whether there was anything new to record. */

@@ -3,7 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { hostSettings, shellWord } from "../../../framework/hosts/settings.js";
 import { codeOf } from "../../../framework/support/errors.js";
 import { checkPrompts } from "../../../library/index.js";
-import { MANIFEST } from "../../../library/reader/folder/libraries.js";
+import { MANIFEST } from "../../../library/reader/manifest/manifest.js";
 import { git } from "../../../library/trees/git/command.js";
 import { serveCommand } from "../installation.js";
 import { STARTER_FILES, starterManifest } from "../starter.js";

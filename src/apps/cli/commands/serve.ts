@@ -10,6 +10,7 @@ import type { ServeFlags } from "../flags/serve.js";
 import { settingsFrom } from "../flags/settings.js";
 import { explainListenFailure } from "../listen-failure.js";
 import { openTarget, type Target } from "../target.js";
+import { targetKind } from "../target-kind.js";
 import { complain, note } from "../terminal/output.js";
 import { count } from "../terminal/text.js";
 
@@ -21,11 +22,15 @@ export async function serve(path: string, flags: ServeFlags, command: Command): 
   if (!pollMs && command.getOptionValueSource("poll") === "cli") {
     throw new UsageError("--poll is for a git URL that is followed.");
   }
+  if (flags.public && targetKind(path) === "module") {
+    throw new UsageError("--public is for a folder or a git URL. In code, give loadPrompts 'public: true'.");
+  }
   const target = await openTarget(path, {
     watch,
     pollMs,
     mayBeLate,
     data,
+    public: flags.public,
     callerRoles: flags.roles,
     options: await settingsFrom(flags),
   });

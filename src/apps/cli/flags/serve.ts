@@ -17,6 +17,7 @@ export interface ServeFlags extends CallerFlags {
   pageSize?: number;
   logCalls?: boolean;
   hosts: boolean;
+  public?: boolean;
   adminRoles?: string[];
   metricsPort?: number;
   promptsAsTools?: "each" | "search";
@@ -61,6 +62,7 @@ export function addServeFlags(command: Command): void {
     .option("--no-watch", "do not follow a folder or git URL as it changes")
     .option("--poll <time>", "how often a git URL is asked for new commits (default: 30s)", duration)
     .option("--page-size <number>", "prompts a page (default: all, as some hosts read only one page)", positive)
+    .option("--public", "with keys or OAuth, serve a folder that has no manifest to all who are let in")
     .option("--log-calls", "log each call to stderr, without its arguments; every line is then JSON")
     .option("--admin-roles <list>", "who may read usage and problems", list);
 

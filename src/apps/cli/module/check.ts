@@ -9,7 +9,7 @@ import { loadServer } from "./load.js";
 
 /** Loads a module and reports on it as `checkPrompts` does on a folder. Paths start from the current folder. */
 export async function checkServerModule(file: string, hosts: readonly Host[] = []): Promise<LoadReport> {
-  const report: LoadReport = { folders: [], prompts: [], skills: 0, problems: [], skipped: [] };
+  const report: LoadReport = { folders: [], prompts: [], skills: 0, components: [], problems: [], skipped: [] };
   const logged: Problem[] = [];
   try {
     const server = await loadServer(file, loggerInto(logged, relative(".", file)));

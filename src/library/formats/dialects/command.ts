@@ -55,7 +55,7 @@ function countedFromZero(bytes: Uint8Array, source: DialectInput): Uint8Array | 
   return Buffer.from(written + text.slice(done));
 }
 
-function write(prompt: Portable): Promise<string> {
+function write(prompt: Portable): string {
   const names = prompt.words;
   const placeholder = new RegExp(
     `(\\\\?)\\$(?=${["\\d", "ARGUMENTS", ...names.map((name) => `${name}(?!\\w)`)].join("|")})`,

@@ -12,7 +12,6 @@ export const cuecard: Dialect = {
   match: () => undefined,
   claims: ({ header }, byPath) => byPath.split === readMarkdown && isObject(header.get("arguments")),
   split: readMarkdown,
-  usesOtherFiles: true,
   prose: (body) => body.replace(/\{%[^%]*%\}/g, ""),
   read: async (source) => (await loadLiquid()).compileLiquid(source),
 };

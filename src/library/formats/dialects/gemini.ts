@@ -18,13 +18,13 @@ export const gemini: Dialect = {
   name: "gemini",
   isForPeopleOnly: true,
   match: pathsLike(/(?:^|\/)([^/]+)\.toml$/i),
-  split: readToml,
+  split: (text) => readToml(text, ["prompt"]),
   read,
   runsCommands: ({ body }) => body.includes("!{"),
   writer: { pathOf: (name) => `${name}.toml`, write },
 };
 
-function write(prompt: Portable): Promise<string> {
+function write(prompt: Portable): string {
   const { text } = writeBody(prompt, {
     input: "{{args}}",
     // Gemini CLI asks the person before it runs a command. It finds the end of one by counting braces.

@@ -24,7 +24,7 @@ export const opencode: Dialect = {
   writer: { pathOf: (name) => `${name}.md`, write },
 };
 
-function write(prompt: Portable): Promise<string> {
+function write(prompt: Portable): string {
   const { text } = writeBody(prompt, {
     input: "$ARGUMENTS",
     word: ({ position }) => `$${position + 1}`,

@@ -33,7 +33,7 @@ function rename(bytes: Uint8Array, { header }: Document, name: string): Uint8Arr
   );
 }
 
-function write(prompt: Portable): Promise<string> {
+function write(prompt: Portable): string {
   const { name, description, hint } = prompt;
   // Hosts read each other's skills, so the text must be inert in those that do fill in and run things.
   const defuse = (inert: string): string => separate(separate(inert, OPENCODE_GAPS), CLAUDE_GAPS);

@@ -3,8 +3,8 @@
 import type { JsonObject } from "../../../framework/protocol/types.js";
 import type { DialectInput, Portable, ReferenceResolver } from "../definition.js";
 import type { Document } from "../header/header.js";
-import { loadYaml } from "../header/yaml.js";
 import type { Part, Slot } from "../parts.js";
+import { writeYaml } from "../yaml.js";
 import { requestFor } from "./template.js";
 
 /** U+2060, the word joiner. It has no width, so a model reads on, but a host no longer sees a directive. */
@@ -112,6 +112,6 @@ export function invokersOf({ userInvocable, disableModelInvocation }: Portable):
   return { "user-invocable": userInvocable, "disable-model-invocation": disableModelInvocation };
 }
 
-export async function markdownFile(header: JsonObject, body: string): Promise<string> {
-  return `---\n${(await loadYaml()).writeYaml(header)}---\n\n${body}\n`;
+export function markdownFile(header: JsonObject, body: string): string {
+  return `---\n${writeYaml(header)}---\n\n${body}\n`;
 }

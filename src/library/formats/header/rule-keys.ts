@@ -1,52 +1,39 @@
-// What may be meant as an access rule, however it is spelt and even where the text around it does not parse.
+// The one check for an access rule that is not where, or not as, it must be written.
 
 import leven from "leven";
-import type { RULE_KEYS } from "../../../framework/access/rule.js";
+import { RULE_KEYS } from "../../../framework/access/rule.js";
 import { matchesOf } from "../text.js";
 
-const PREFIX = /^(?:allowed|allow|required|requires|require|access|only|user)/;
-/** A word that opens a line or follows a brace or comma, and then what may open a value. */
-const KEY = /(?:^[ \t]*(?:- )?|[{,] ?)["']?([a-z][\w-]{2,24})["']?[ \t]*[:=[]/gim;
+/** A word that opens a line or stands before a value, and then the opening of a list, if there is one. */
+const KEY = /(^[\w-]+|(?<![\w-])[\w-]+(?=["']?[ \t]*[:：=[]))(?:["']?[ \t]*[:=]\s*(\[|- ))?/gm;
+/** A text's first word, if it is a key with a list or with a value on its line. */
+const OPENING_KEY = /^\P{L}*([\w-]+)["']?[ \t]*[:=](?:\s*(\[)|\s*(- )|[ \t]*\S)/u;
 
-/** A word that opens a line, or that has after it what may open a value. */
-const LOOSE_KEY = /^[\w-]+|(?<![\w-])[\w-]+(?=["']?[ \t]*[:：=[])/gm;
-/** A key and its value, unless that is a map or is still in quotes, and then a rule's key and a list or bare names. */
-const RUN_ON =
-  /^([\w-]+):[ \t]+(?:"[^"\n]*" ?|'[^'\n]*' ?|[^\s"'{#][^\n{#]*?)(roles|permissions):[ \t]*(?:(\[|\n[ \t]*- )|[\w:.-]+(?:, ?[\w:.-]+)*$)/gim;
-
-/** Each rule that stands on another key's line, as when a line end is lost. Without a list, it may be prose. */
-export function runOnRulesIn(yaml: string): { key: string; rule: string; isList: boolean }[] {
-  return matchesOf(yaml, RUN_ON).map(({ 1: key = "", 2: rule = "", 3: list }) => ({
-    key: key.toLowerCase(),
-    rule: rule.toLowerCase(),
-    isList: !!list,
-  }));
-}
-
-/** The rule that a key in lower case is, or is close to. */
-export function ruleResembling(key: string): (typeof RULE_KEYS)[number] | undefined {
-  const word = key.replace(/[^a-z]/g, "").replace(PREFIX, "");
-  if (word === "perms" || (word.startsWith("p") && leven(word, "permissions") <= 2)) return "permissions";
-  if (!word.startsWith("r") || word.length > 6 || word === "rules") return undefined;
-  const hasSwappedLetters = [...word].sort().join("") === "elors";
-  return hasSwappedLetters || leven(word, "roles") <= 1 ? "roles" : undefined;
-}
-
-/** Headers use these words for other things, such as a persona. With a single value they may mean just that. */
-export function isAmbiguous(key: string): boolean {
-  return key === "role" || key === "permission";
-}
-
-/** Each place in `text` that reads like the key of a rule. The key is the first group. */
-export function ruleKeysIn(text: string): RegExpExecArray[] {
-  return matchesOf(text, KEY).filter(({ 0: all, 1: spelling = "", index }) => {
-    const key = spelling.toLowerCase();
-    const end = index + all.length;
-    return ruleResembling(key) && (!isAmbiguous(key) || /^[:=]?\s*(?:\[|- )/.test(text.slice(end - 1, end + 20)));
+/**
+ * The rule that a key is, or is one slip away from: `rolse` gives `roles`. Headers use `rules`, and `role` with a
+ * single value, for other things.
+ */
+export function ruleMeantBy(key: string, holdsList: boolean): string | undefined {
+  if (key === "rules" || (!holdsList && (key === "role" || key === "permission"))) return undefined;
+  return RULE_KEYS.find((rule) => {
+    if (Math.abs(rule.length - key.length) > 1) return false;
+    const distance = leven(key, rule);
+    return distance <= 1 || (distance === 2 && lettersIn(key) === lettersIn(rule));
   });
 }
 
-/** For text that does not parse, where even a lost colon or line end may have left a rule. It errs towards yes. */
-export function mayHoldRule(text: string): boolean {
-  return matchesOf(text, LOOSE_KEY).some(({ 0: word }) => ruleResembling(word.toLowerCase()));
+/** For a header, whether or not it parses. */
+export function namesRule(text: string): boolean {
+  return matchesOf(text, KEY).some(({ 1: key = "", 2: list }) => ruleMeantBy(key.toLowerCase(), list !== undefined));
+}
+
+/** Whether a body begins as `roles: [sre]` does. With a capital and no bracket it is prose: "Roles: a critic". */
+export function opensWithRule(body: string): boolean {
+  const [, key, bracket, dash] = OPENING_KEY.exec(body) ?? [];
+  if (key === undefined || (!bracket && key !== key.toLowerCase())) return false;
+  return ruleMeantBy(key.toLowerCase(), (bracket ?? dash) !== undefined) !== undefined;
+}
+
+function lettersIn(word: string): string {
+  return [...word].sort().join("");
 }

@@ -1,6 +1,6 @@
 import { FileError } from "../report.js";
 import { firstLineStart, lineAt } from "../text.js";
-import { refuseStrayRule } from "./stray-rule.js";
+import { namesRule } from "./rule-keys.js";
 
 export interface Split {
   /** The text between the dashes, if there is a header. */
@@ -40,9 +40,7 @@ export function splitMarkdown(text: string): Split {
   }
 
   start += firstLineStart(text.slice(start));
-  const split = { yaml, yamlLine, body: text.slice(start, end).trimEnd(), bodyLine: lineAt(text, start) };
-  refuseStrayRule(split.body, split.bodyLine, yaml !== undefined);
-  return split;
+  return { yaml, yamlLine, body: text.slice(start, end).trimEnd(), bodyLine: lineAt(text, start) };
 }
 
 /** Dashes, then a blank line or a heading, then prose: a line across the page. With any sign of a rule, a header. */
@@ -50,7 +48,5 @@ function opensWithThematicBreak(text: string): boolean {
   if (!/^---\n[\n#]/.test(text)) return false;
   const [block = ""] = text.slice(4, LARGEST_HEADER).split(CLOSING, 1);
   const firstLine = /^[ \t]*[^#\s].*/m.exec(block)?.[0] ?? "";
-  return (
-    firstLine !== "" && !/^\s*["']?[\w-]+["']?\s*:/.test(firstLine) && !/(?:roles|permissions)\W{0,2}[:=]/i.test(block)
-  );
+  return firstLine !== "" && !/^\s*["']?[\w-]+["']?\s*:/.test(firstLine) && !namesRule(block);
 }

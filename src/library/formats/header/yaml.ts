@@ -4,14 +4,10 @@
 import { isObject } from "../../../framework/protocol/guards.js";
 import type { JsonObject } from "../../../framework/protocol/types.js";
 import { FileError } from "../report.js";
-import { lazy } from "../support.js";
+import { parseYaml } from "../yaml.js";
 import { type Document, Header, type HeaderField } from "./header.js";
-import { mayHoldRule } from "./rule-keys.js";
+import { namesRule } from "./rule-keys.js";
 import { splitMarkdown } from "./split.js";
-
-type Parse = (text: string) => unknown;
-
-export const loadYaml: () => Promise<typeof import("../yaml.js")> = lazy(() => import("../yaml.js"));
 
 /** A hint is raw text, though `[file]` would be a list to YAML. */
 const HINT = oneLineValueOf("argument[-_]hint");
@@ -24,22 +20,18 @@ const BEFORE_KEY = /^(?=(?:["']?[\w-]+["']?|<<)[ \t]*:)/m;
 const ENTRY = /^["']?([\w-]+)["']?[ \t]*:(.*)/s;
 /** Text after a blank line is the body of a file whose header was never closed. */
 const PARAGRAPH = /\n\n[^\s#]/;
-const CONFLICT_MARKER = /^(?:<{7}|={7}|>{7})/m;
 
 function oneLineValueOf(keys: string): RegExp {
   return new RegExp(`^(${keys}):[ \\t]*(\\S.*)$(?!\\n+[ \\t]+\\S)`, "gim");
 }
 
-export async function readMarkdown(text: string): Promise<Document> {
+export function readMarkdown(text: string): Document {
   const { yaml, yamlLine, body, bodyLine } = splitMarkdown(text);
   if (yaml === undefined) return { header: Header.none, body, bodyLine };
-  const { parseYaml } = await loadYaml();
   const written = quote(yaml, HINT);
-  const strict = HASH_IN_PROSE.test(yaml) ? undefined : attempt(parseYaml, written);
+  const strict = HASH_IN_PROSE.test(yaml) ? undefined : attempt(written);
   const { entries, flaws } =
-    strict && !(strict instanceof FileError)
-      ? { entries: Object.entries(strict) }
-      : readLeniently(parseYaml, written, yamlLine);
+    strict && !(strict instanceof FileError) ? { entries: Object.entries(strict) } : readLeniently(written, yamlLine);
   return { header: new Header(entries, yaml, yamlLine, flaws), body, bodyLine };
 }
 
@@ -63,9 +55,9 @@ function textOf(value: string): string {
 }
 
 /** The fields, or why there are none. */
-function attempt(parse: Parse, source: string): JsonObject | FileError {
+function attempt(source: string): JsonObject | FileError {
   try {
-    const fields = parse(source) ?? {};
+    const fields = parseYaml(source) ?? {};
     return isObject(fields)
       ? fields
       : new FileError("bad-header", "the header must hold lines of the form 'key: value'");
@@ -76,27 +68,18 @@ function attempt(parse: Parse, source: string): JsonObject | FileError {
 }
 
 /** A flawed key holds its value as text. A flaw that touches a rule, or lies in no key, is an error. */
-function readLeniently(
-  parse: Parse,
-  source: string,
-  firstLine: number,
-): { entries: HeaderField[]; flaws: Header["flaws"] } {
+function readLeniently(source: string, firstLine: number): { entries: HeaderField[]; flaws: Header["flaws"] } {
   const entries: HeaderField[] = [];
   const flaws = new Map<string, FileError>();
-  const whole = attempt(parse, quote(source, PROSE));
+  const whole = attempt(quote(source, PROSE));
   if (!(whole instanceof FileError)) return { entries: Object.entries(whole), flaws };
   let line = firstLine;
   for (const lines of source.split(BEFORE_KEY)) {
-    const read = attempt(parse, quote(lines, PROSE));
+    const read = attempt(quote(lines, PROSE));
     if (read instanceof FileError) {
-      const isConflict = CONFLICT_MARKER.test(lines);
-      const flaw = new FileError(
-        "bad-header",
-        isConflict ? "the header holds a merge conflict" : read.message,
-        line + read.line - 1,
-      );
+      const flaw = new FileError("bad-header", read.message, line + read.line - 1);
       const [, key, value = ""] = ENTRY.exec(lines) ?? [];
-      if (key === undefined || isConflict || PARAGRAPH.test(lines) || mayHoldRule(lines)) throw flaw;
+      if (key === undefined || PARAGRAPH.test(lines) || namesRule(lines)) throw flaw;
       flaws.set(key.toLowerCase(), flaw);
       entries.push([key, textOf(value)]);
     } else entries.push(...Object.entries(read));

@@ -9,7 +9,7 @@ import { encodePath, mediaTypeOf } from "../media.js";
 import type { ProblemId } from "../problem-ids.js";
 import { FileError } from "../report.js";
 import { decode, isText } from "../text.js";
-import { adviseOfText } from "../text-advice.js";
+import { adviseOfText, refuseConflict } from "../text-advice.js";
 import { createEngine, sharedEngine } from "./engine.js";
 import { AttachTag, PartialTag, RoleTag } from "./tags.js";
 
@@ -145,7 +145,9 @@ class Located extends FileError {}
 
 function splitPartial(path: string, bytes: Buffer): Split {
   try {
-    return splitMarkdown(decode(bytes));
+    const text = decode(bytes);
+    refuseConflict(text);
+    return splitMarkdown(text);
   } catch (error) {
     const { id, message, line } = error as FileError;
     throw new Located(id, message, line, path);

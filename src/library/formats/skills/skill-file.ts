@@ -13,7 +13,8 @@ import { slugOf } from "./slug.js";
 
 export interface SkillFile {
   frontmatter: JsonObject & { name: string; description: string };
-  bytes: Buffer;
+  /** Set if hosts cannot take the file as it is written. */
+  mended?: Buffer;
 }
 
 const NAME = /^(?=.{1,64}$)[a-z\d]+(?:-[a-z\d]+)*$/;
@@ -32,7 +33,7 @@ export function skillFileFor(
   const faulty = Object.keys(mended).filter(
     (key) => !isDeepStrictEqual(mended[key], Object.hasOwn(written, key) ? written[key] : undefined),
   );
-  if (strict && faulty.length === 0) return { frontmatter: strict as SkillFile["frontmatter"], bytes };
+  if (strict && faulty.length === 0) return { frontmatter: strict as SkillFile["frontmatter"] };
 
   const [key] = faulty;
   const fault =
@@ -47,7 +48,7 @@ export function skillFileFor(
   // JSON is YAML, and the round trip leaves only what the wire can carry.
   const frontmatter = JSON.parse(JSON.stringify({ ...written, ...mended }));
   const lines = Object.entries(frontmatter).map(([name, value]) => `${keyText(name)}: ${JSON.stringify(value)}\n`);
-  return { frontmatter, bytes: Buffer.from(`---\n${lines.join("")}---\n\n${body}\n`) };
+  return { frontmatter, mended: Buffer.from(`---\n${lines.join("")}---\n\n${body}\n`) };
 }
 
 /** The fields that the rules speak of, as they should be. */

@@ -1,34 +1,36 @@
-// Finds the files that may be prompts, from their paths alone.
+// Finds the files that may be items, from their paths alone.
 
 import { messageOf } from "../../../framework/support/errors.js";
 import type { Dialect } from "../../formats/definition.js";
 import { DIALECTS, matchFile } from "../../formats/dialects/index.js";
-import type { ProblemId } from "../../formats/problem-ids.js";
 import { isInside, parentOf } from "../../trees/paths.js";
-import { keptLayout, type Layout, layoutOf } from "../layouts/layout.js";
-import { isUnderHostFolder } from "../layouts/projects.js";
-import type { PromptFolder } from "../layouts/prompt-folder.js";
-import { isBackup, isReadme, mayBePrompt } from "./documents.js";
-import { BROKEN_LINK, type FolderEntries, type FolderEntry, IN_OTHER_LIBRARY, LINK_OUTSIDE } from "./folder.js";
-import { MANIFEST } from "./libraries.js";
-import { type Scope, whyClosed } from "./scope.js";
+import { type ItemKind, isComponentKind, isSettingsKind, KINDS, kindByEnding } from "../kinds.js";
+import { isUnderHostFolder } from "../layouts/host-folders.js";
+import type { ItemFolder, PluginFolder } from "../layouts/item-folder.js";
+import { type Layout, layoutOfSubfolder } from "../layouts/layout.js";
+import { isBackup, isReadme, mayBePrompt, patternIn, skillFileIn } from "./documents.js";
+import type { FolderEntries, FolderEntry } from "./folder.js";
+import { PARTIALS, type PlacedFile, type Scope, whyClosed } from "./scope.js";
 
 export interface Candidate {
+  kind: ItemKind;
   file: FolderEntry;
   /** The file's stem, or the folder's name for a skill or pattern. */
   name: string;
-  dialect: Dialect;
+  /** Of a prompt or skill. */
+  dialect?: Dialect;
+  /** Of any other kind: the host that it is written for. */
+  host?: string;
   /** Among a host's commands, no file is a project's document. */
   inCommands: boolean;
-  place: PromptFolder;
-  /** Set for a skill or pattern: its folder, and the other files there, each with its path inside. */
-  own?: { folder: FolderEntry; files: [string, FolderEntry][] };
+  place: ItemFolder;
+  /** Set for a skill or pattern: its folder, and the other files there. Without it, the `loose` ones would be prompts. */
+  own?: { folder: FolderEntry; files: PlacedFile[]; loose: FolderEntry[] };
 }
 
 export interface Discovery {
   candidates: Candidate[];
-  /** Ignored files and backup copies. They are not served, and may yet show that another file is an attachment. */
-  passedOver: FolderEntry[];
+  plugins: PluginFolder[];
   /** The folders that were read. */
   folders: string[];
   /** What lies outside the prompt folders of a layout that is in doubt. */
@@ -36,86 +38,66 @@ export interface Discovery {
 }
 
 interface Context {
-  place: PromptFolder;
+  place: ItemFolder;
   inCommands: boolean;
   /** Set where Markdown can only be part of a skill. */
   isForSkills: boolean;
 }
 
-/** What is left of a SKILL.md that has been renamed or is being saved. */
-export const SKILL_REMNANT = /^[#_]?SKILL\./;
 const ORPHAN = "in a skill's folder that has no SKILL.md";
-/** The refusals that a person would not expect. */
-const REFUSALS: Record<string, { id: ProblemId; message: string }> = {
-  [LINK_OUTSIDE]: {
-    id: "outside-link",
-    message: `this link leads outside the folder; to follow it, set 'links: true' for the source in ${MANIFEST}`,
-  },
-  [BROKEN_LINK]: { id: "left-out", message: "this link leads nowhere; mend it, or remove it" },
-  [IN_OTHER_LIBRARY]: {
-    id: "left-out",
-    message: `this is under another ${MANIFEST}, so it is served only if that folder is named as a source`,
-  },
-};
 
+/** Follows the scope's layout. */
 export function discover(scope: Scope): Discovery {
   return new Walk(scope).found;
 }
 
 class Walk {
-  readonly found: Discovery = { candidates: [], passedOver: [], folders: [], leftOut: [] };
+  readonly found: Discovery = { candidates: [], plugins: [], folders: [], leftOut: [] };
   readonly #scope: Scope;
   /** A host's folder chooses the dialect, whether it is in the path as given or where a link leads. */
   readonly #top: string;
-  /** Each real folder is walked once for each use, however many links lead to it. */
-  readonly #walked = new Map<string, string>();
+  /** What has been read, so that neither a second link nor a second manifest has it read again. */
+  readonly #seen = new Map<string, string>();
+  /** In a folder that is read whole, the paths that hold one kind. */
+  readonly #reserved: Set<string>;
 
   constructor(scope: Scope) {
+    const { layout, folder, location } = scope;
     this.#scope = scope;
-    this.#top = isUnderHostFolder(scope.location) ? scope.location : scope.folder.root.real;
-    scope.layout = this.#layoutAt(scope.folder.root);
-    this.found.folders = this.#follow(scope.layout, scope.folder.root);
+    this.#top = isUnderHostFolder(location) ? location : folder.root.real;
+    this.#reserved = new Set(layout.kind === "whole" ? layout.folders.map(({ path }) => path) : []);
+    this.found.folders = this.#follow(layout, folder.root);
   }
 
-  #layoutAt(top: FolderEntry): Layout {
-    const scope = this.#scope;
-    const now = layoutOf(scope.folder, top, scope.location, scope.problems);
-    const key = scope.keyOf(top.real);
-    const layout = keptLayout(now, scope.memory?.layouts.get(key));
-    if (layout.kind !== "whole" || top.path === "") scope.memory?.layouts.set(key, layout);
-    if (layout.kind === "whole" && now.kind !== "whole") {
-      const message =
-        "this folder now has a host's prompt folder. It is still read whole, but after a restart only its prompt " +
-        `folders will be; to keep the rest, name them as sources in ${MANIFEST}`;
-      scope.report("warning", "left-out", ".", message);
-    }
-    return layout;
-  }
-
-  /** Walks a layout's prompt folders in order of path, and gives their paths. */
+  /** Walks a layout's folders in order of path, and gives their paths. */
   #follow(layout: Layout, top: FolderEntry): string[] {
+    const scope = this.#scope;
     const read: string[] = [];
     const outside: FolderEntry[] = [];
-    const visit = (item: FolderEntry): void => {
-      const wanted = layout.folders.filter(({ path }) => isInside(path, item.path));
+    const visit = (item: FolderEntry, below: ItemFolder[]): void => {
+      const wanted = below.filter(({ path }) => isInside(path, item.path));
       const here = wanted.filter(({ path }) => path === item.path);
       if (wanted.length === 0) outside.push(item);
-      else if (item.reason) this.#refuse(item);
-      else if (here.length > 0) read.push(item.path);
-      for (const place of item.reason ? [] : here) {
-        const context = { place, inCommands: place.holds === "commands", isForSkills: place.holds === "skills" };
+      else if (item.reason) scope.skip(item, item.reason);
+      if (wanted.length === 0 || item.reason) return;
+      if (here.length > 0 && item.kind === "folder" && !read.includes("")) read.push(item.path);
+      for (const place of here) {
+        const context = { place, inCommands: place.holds === "prompt", isForSkills: place.holds === "skill" };
         if (item.kind === "folder") this.#walk(item, context, true);
-        else if (place.plugin) this.#consider(item, context);
+        else if (place.plugin || isSettingsKind(place.holds)) this.#consider(item, context);
       }
       if (item.kind !== "folder" || here.length === wanted.length) return;
-      for (const child of this.#scope.folder.list(item).values()) {
-        if (here.length === 0 || wanted.some(({ path }) => isInside(path, child.path))) visit(child);
+      for (const child of scope.folder.list(item).values()) {
+        const isReadWithParent = here.length > 0 || layout.kind === "whole";
+        if (!isReadWithParent || wanted.some(({ path }) => isInside(path, child.path))) visit(child, wanted);
       }
     };
-    if (layout.folders.length > 0) visit(top);
-    else outside.push(...this.#scope.folder.list(top).values());
-    for (const item of outside) this.#scope.skip(item, item.reason ?? `outside the ${layout.kind}'s prompt folders`);
+    if (layout.folders.length > 0) visit(top, layout.folders);
+    else outside.push(...scope.folder.list(top).values());
+    for (const item of outside)
+      scope.skipped.push({ file: item.path, reason: `outside the ${layout.kind}'s prompt folders` });
     if (layout.isInDoubt) this.found.leftOut.push({ layout, top, items: outside });
+    this.found.plugins.push(...layout.plugins);
     return read;
   }
 
@@ -123,62 +105,60 @@ class Walk {
     const scope = this.#scope;
     const { place } = outer;
     const context = { ...outer, inCommands: outer.inCommands || parent.name === "commands" };
+    if (scope.isInInnerSource(parent) || this.#isSeen(parent, place)) return;
     try {
-      const items = this.#enter(parent, place);
-      if (!items) return;
-      const isWhole = place.holds === "anything";
-      const pattern = isWhole && !context.inCommands && !context.isForSkills ? patternOf(parent, items) : undefined;
-      const layout = isWhole && !isTop && !pattern && !context.inCommands ? this.#layoutAt(parent) : undefined;
-      if (layout && layout.kind !== "whole" && !skillFileIn(parent, items)) this.#follow(layout, parent);
-      else if (!this.#takeSkill(parent, items, context)) this.#takeFiles(parent, items, context, pattern, isTop);
+      const items = scope.folder.list(parent);
+      const skill = items.get(skillFileIn(parent.real, items) ?? "");
+      const isOpen = place.holds === "anything" && !context.inCommands;
+      const pattern = isOpen && !context.isForSkills ? patternIn(parent, items) : undefined;
+      const layout = isOpen && !isTop && !pattern && !skill && layoutOfSubfolder(scope.folder, parent, scope.problems);
+      if (skill?.reason) scope.skip(skill, skill.reason);
+      else if (skill) this.#takeSkill(parent, skill, context);
+      else if (layout && layout.kind !== "whole") this.#follow(layout, parent);
+      else this.#takeFiles(parent, items, context, pattern, isTop);
     } catch (error) {
       scope.report("error", "unreadable", parent.path || ".", `the folder cannot be read: ${messageOf(error)}`);
     }
   }
 
-  #enter(parent: FolderEntry, { extension = "" }: PromptFolder): FolderEntries | undefined {
-    if (this.#scope.folder.isInOtherLibrary(parent)) return void this.#refuse({ ...parent, reason: IN_OTHER_LIBRARY });
-    const twin = this.#walked.get(parent.real + extension);
-    if (twin === undefined) {
-      this.#walked.set(parent.real + extension, parent.path);
-      return this.#scope.folder.list(parent);
+  /** A link never takes the place of what it leads to, since it may be under other rules. */
+  #isSeen(item: FolderEntry, { holds, extension, name }: ItemFolder): boolean {
+    const key = [item.real, isComponentKind(holds) && holds, extension, name].join();
+    const twin = this.#seen.get(key);
+    if (twin === undefined || (twin !== item.path && item.via.length === 0)) {
+      this.#seen.set(key, item.path);
+      return false;
     }
-    if (twin !== parent.path) this.#scope.skip(parent, `the same folder as ${twin || "."}`);
-    return undefined;
+    if (twin !== item.path) this.#scope.skip(item, `the same folder as ${twin || "."}`);
+    return true;
   }
 
-  /** Says whether the folder is a skill's. */
-  #takeSkill(folder: FolderEntry, items: FolderEntries, context: Context): boolean {
+  #takeSkill(folder: FolderEntry, file: FolderEntry, context: Context): void {
     const scope = this.#scope;
-    const file = skillFileIn(folder, items);
-    if (!file) {
-      const remnant = [...items.values()].find(({ name }) => SKILL_REMNANT.test(name));
-      if (!remnant) return false;
-      const fault = remnant.reason ? `whose SKILL.md is ${remnant.reason}` : `with ${remnant.name} and no SKILL.md`;
-      scope.skip(folder, `a skill ${fault}`);
-      if (remnant.reason === LINK_OUTSIDE) this.#refuse(remnant);
-      else scope.report("warning", "left-out", remnant.path, `nothing is served from a skill ${fault}`);
-      return true;
-    }
-    const { place, inCommands } = context;
-    const files = scope
-      .filesUnder(folder, file, (item, reason) => (item.reason ? this.#refuse(item) : scope.skip(item, reason)))
-      .filter(([, item]) => item !== file);
-    const own = { folder, files };
-    this.found.candidates.push({ file, name: folder.name, dialect: DIALECTS.skill, inCommands, place, own });
+    const { place, inCommands, isForSkills } = context;
+    const onSkip = (item: FolderEntry, reason: string): void => scope.skip(item, reason);
+    const files = scope.filesUnder(folder, file, { onSkip }).filter(([, item]) => item !== file);
 
     // A skill inside a skill is part of the outer one. Outside a plugin it is a skill of its own too.
-    const inner: FolderEntry[] = [];
-    for (const [path, item] of files) {
-      const parent = item.name === "SKILL.md" && !place.plugin && scope.folder.find(parentOf(item.path));
-      if (parent && path !== item.name) inner.push(parent);
-    }
-    for (const [, item] of files) {
-      if (!inner.some(({ path }) => isInside(item.path, path)))
-        scope.skip(item, `a supporting file of the skill '${folder.name}'`);
-    }
+    const inner = files
+      .filter(([path]) => !place.plugin && path.endsWith("/SKILL.md") && !/(?:^|\/)\./.test(path))
+      .flatMap(([, item]) => scope.folder.find(parentOf(item.path)) ?? []);
+    const supporting = files.filter(([, item]) => !inner.some(({ path }) => isInside(item.path, path)));
+    const loose = supporting
+      .filter(([path, item]) => !isForSkills && mayBePrompt(item) && !/(?:^|\/)(?:\.|references\/)/.test(path))
+      .map(([, item]) => item);
+    const own = { folder, files, loose };
+    this.found.candidates.push({
+      kind: "skill",
+      file,
+      name: folder.name,
+      dialect: DIALECTS.skill,
+      inCommands,
+      place,
+      own,
+    });
+    for (const [, item] of supporting) scope.skip(item, `a supporting file of the skill '${folder.name}'`);
     for (const parent of inner) this.#walk(parent, context, true);
-    return true;
   }
 
   #takeFiles(
@@ -190,30 +170,33 @@ class Walk {
   ): void {
     const scope = this.#scope;
     const { place, inCommands } = context;
-    const beside: [string, FolderEntry][] = [];
+    const beside: FolderEntry[] = [];
     let orphan: FolderEntry | undefined;
     for (const item of items.values()) {
-      const closed = whyClosed(item);
-      if (closed && closed === item.reason) this.#refuse(item);
-      else if (closed) scope.skip(item, closed);
-      else if (item.name === "_partials") scope.skip(item, "partials, for other prompts to render");
-      else if (place.holds === "anything" && scope.isIgnored(item, scope.folder.root))
-        this.#passOver(item, "ignored by git");
+      if (this.#reserved.has(item.path)) continue;
+      // Collections sort their skills into folders such as `skills/.curated`.
+      const isShelf = item.kind === "folder" && parent.name === "skills" && /^\.(?!git$)/.test(item.name);
+      const closed = isShelf ? undefined : whyClosed(item);
+      if (closed) scope.skip(item, closed);
+      else if (item.name === "_partials") scope.skip(item, PARTIALS);
+      else if (!place.host && scope.isIgnored(item, scope.folder.root)) scope.skip(item, "ignored by git");
       else if (item.kind === "folder") {
         const isForSkills = !inCommands && (parent.name === "skills" || item.name === "references");
         if (place.plugin && context.isForSkills && !isTop) scope.skip(item, ORPHAN);
-        else this.#walk(item, { ...context, isForSkills: context.isForSkills || isForSkills });
-      } else if (item === pattern) {
-        const own = { folder: parent, files: beside };
-        this.found.candidates.push({ file: item, name: parent.name, dialect: DIALECTS.fabric, inCommands, place, own });
+        else this.#walk(item, { ...context, isForSkills: context.isForSkills || isForSkills }, isShelf);
       } else if (pattern) {
-        beside.push([item.name, item]);
-        scope.skip(item, "beside a Fabric pattern's system.md");
+        if (item !== pattern) beside.push(item);
       } else if (context.isForSkills) {
         scope.skip(item, ORPHAN);
         if (!place.plugin && mayBePrompt(item)) orphan ??= item;
-      } else if (isBackup(item, items)) this.#passOver(item, "a backup copy");
+      } else if (isBackup(item, items)) scope.skip(item, "a backup copy");
       else this.#consider(item, context);
+    }
+    if (pattern) {
+      const own = { folder: parent, files: [], loose: beside.filter(mayBePrompt) };
+      const { fabric: dialect } = DIALECTS;
+      this.found.candidates.push({ kind: "prompt", file: pattern, name: parent.name, dialect, inCommands, place, own });
+      for (const item of beside) scope.skip(item, "beside a Fabric pattern's system.md");
     }
     if (!orphan) return;
     const message = `this file is ${ORPHAN}, so it is not served; if it is a prompt, move it, or rename the folder`;
@@ -221,37 +204,36 @@ class Walk {
   }
 
   #consider(file: FolderEntry, { place, inCommands }: Context): void {
+    const scope = this.#scope;
+    const isNamed = place.path === file.path;
+    if (isNamed && (scope.isInInnerSource(file) || this.#isSeen(file, place))) return;
+    const item = this.#classify(file, place);
+    if (typeof item === "string") scope.skip(file, item);
+    else if (isNamed && scope.isIgnored(file, scope.folder.root)) scope.skip(file, "ignored by git");
+    else this.found.candidates.push({ ...item, name: place.name ?? item.name, file, inCommands, place });
+  }
+
+  /** What a file is, or why it is no item. */
+  #classify(file: FolderEntry, place: ItemFolder): Pick<Candidate, "kind" | "name" | "dialect" | "host"> | string {
+    const { holds, host = "claude", inline, extension = "" } = place;
+    if (inline !== undefined && holds === "prompt") return { kind: holds, name: "", dialect: DIALECTS.command };
+    const byEnding = kindByEnding(file.name);
+    if (byEnding) return { ...byEnding, host: place.plugin ? host : byEnding.host };
+    if (isComponentKind(holds) && !file.name.endsWith(".prompt.md")) {
+      const name = KINDS[holds].files?.exec(file.name)?.[1];
+      if (name === undefined) return "not of its folder's kind";
+      return isReadme(file, name)
+        ? "a README"
+        : { kind: holds, name: name === "AGENT" ? folderName(file) : name, host };
+    }
     file.match ??= matchFile(`${this.#top}/${file.path}`);
-    const { match } = file;
-    if (!match) this.#scope.skip(file, "neither Markdown nor TOML");
-    else if (isReadme(file, match.name)) this.#scope.skip(file, "a README");
-    else if (!file.name.endsWith(place.extension ?? "")) this.#scope.skip(file, "not a command of the plugin's host");
-    else this.found.candidates.push({ file, name: match.name, dialect: match.dialect, inCommands, place });
-  }
-
-  #passOver(item: FolderEntry, reason: string): void {
-    this.#scope.skip(item, reason);
-    if (item.kind === "file" && /\.(?:md|markdown)\b/i.test(item.name)) this.found.passedOver.push(item);
-  }
-
-  #refuse(item: FolderEntry): void {
-    this.#scope.skip(item, item.reason as string);
-    const warning = REFUSALS[item.reason as string];
-    if (warning) this.#scope.report("warning", warning.id, item.path, warning.message);
+    if (!file.match) return "neither Markdown nor TOML";
+    if (isReadme(file, file.match.name)) return "a README";
+    return file.name.endsWith(extension) ? { kind: "prompt", ...file.match } : "not a command of the plugin's host";
   }
 }
 
-/** Elsewhere than under `skills`, a `skill.md` is an ordinary prompt about skills. */
-function skillFileIn(parent: FolderEntry, items: FolderEntries): FolderEntry | undefined {
-  const misspelt = items.get("skill.md") ?? items.get("Skill.md") ?? items.get("SKILL.MD");
-  const file = items.get("SKILL.md") ?? (misspelt && parent.real.includes("/skills/") ? misspelt : undefined);
-  return file?.kind === "file" ? file : undefined;
-}
-
-/** A library may hold a prompt called `system` among its others. That does not make it one pattern. */
-function patternOf(parent: FolderEntry, items: FolderEntries): FolderEntry | undefined {
-  const system = items.get("system.md");
-  if (system?.kind !== "file" || parent.name === "prompts") return undefined;
-  const isOtherPrompt = (name: string): boolean => !/^(system|user|readme)\.md$/i.test(name) && !!matchFile(name);
-  return parent.path === "" && [...items.keys()].some(isOtherPrompt) ? undefined : system;
+/** Devin keeps a subagent in `NAME/AGENT.md`. */
+function folderName({ path }: FolderEntry): string {
+  return path.split("/").at(-2) ?? path;
 }

@@ -1,4 +1,4 @@
-// Files that have a prompt's extension, and are something else.
+// What a file's name says: that it is a skill, a pattern, a backup copy or a project's document.
 
 import { matchFile } from "../../formats/dialects/index.js";
 import type { FolderEntries, FolderEntry } from "./folder.js";
@@ -8,7 +8,7 @@ const DOCUMENT =
   /^(?:contributing|changelog|licen[cs]e|agents|claude|gemini|code[_-]of[_-]conduct)(?:[.-]local|\.\w+)?$/i;
 /** In lower case these are fair names for a prompt. */
 const CAPITAL_DOCUMENT =
-  /^(?:AUTHORS|CHANGES|CONTRIBUTORS|COPYING|GOVERNANCE|HISTORY|LICEN[CS]E-.*|MAINTAINERS|NOTICE|ROADMAP|SECURITY|SUPPORT|TODO|PULL_REQUEST_TEMPLATE)$/;
+  /^(?:AUTHORS|CHANGES|CITATION|CLA|CONTRIBUTORS|COPYING|DCO|GOVERNANCE|HISTORY|LICEN[CS]E-.*|MAINTAINERS|NOTICE|ROADMAP|SECURITY|SUPPORT|THIRD[_-]PARTY[_-]NOTICES|TODO|PULL_REQUEST_TEMPLATE)$/;
 /** Tells a command from other TOML, such as a `Cargo.toml`, even when it does not parse. */
 const PROMPT_KEY = /^[ \t]*["']?prompt["']?[ \t]*=/im;
 /** What editors, `patch` and merge tools leave beside a file. */
@@ -25,9 +25,10 @@ export function isReadme(file: FolderEntry, name: string): boolean {
 }
 
 /** For a single file that is not among a host's commands. */
-export function whyNotPrompt(file: FolderEntry, name: string, bytes: Buffer): string | undefined {
-  if (isToml(file)) return PROMPT_KEY.test(bytes.toString()) ? undefined : "TOML with no 'prompt' key";
-  return isDocument(file, name, bytes) ? "a project document, not a prompt" : undefined;
+export function whyNotPrompt(file: FolderEntry, name: string, bytes: Buffer, isPrompt: boolean): string | undefined {
+  if (isPrompt && isToml(file)) return PROMPT_KEY.test(bytes.toString()) ? undefined : "TOML with no 'prompt' key";
+  const isOther = isPrompt ? isDocument(file, name, bytes) : /^(?:AGENTS|CLAUDE|GEMINI)\.md$/.test(file.name);
+  return isOther ? "a project document, not a prompt" : undefined;
 }
 
 /** From the name alone, for a file that is not read. */
@@ -47,4 +48,18 @@ function isDocument(file: FolderEntry, name: string, bytes: Buffer): boolean {
   if (/\.prompt\.md$/i.test(file.name)) return false;
   if (!DOCUMENT.test(name)) return CAPITAL_DOCUMENT.test(name);
   return /^[A-Z]{2}/.test(name) || !(/^\s*---/.test(bytes.toString()) || /\/prompts\/[^/]+$/.test(file.real));
+}
+
+/** The name of a real folder's SKILL.md. Elsewhere than under `skills`, a `skill.md` is an ordinary prompt about skills. */
+export function skillFileIn(folder: string, names: ReadonlyMap<string, unknown>): string | undefined {
+  if (names.has("SKILL.md")) return "SKILL.md";
+  return folder.includes("/skills/") ? ["skill.md", "Skill.md", "SKILL.MD"].find((name) => names.has(name)) : undefined;
+}
+
+/** A library may hold a prompt called `system` among its others. That does not make it one pattern. */
+export function patternIn(parent: FolderEntry, items: FolderEntries): FolderEntry | undefined {
+  const system = items.get("system.md");
+  if (system?.kind !== "file" || parent.name === "prompts") return undefined;
+  const isOtherPrompt = (name: string): boolean => !/^(system|user|readme)\.md$/i.test(name) && !!matchFile(name);
+  return parent.path === "" && [...items.keys()].some(isOtherPrompt) ? undefined : system;
 }

@@ -4,7 +4,7 @@
 import { ensured } from "../../../framework/support/maps.js";
 import type { Dialect } from "../../formats/definition.js";
 import { isInside, joinPath, nameOf, parentOf, pathFrom } from "../../trees/paths.js";
-import type { FileTree, Listing, Place } from "../../trees/tree.js";
+import type { FileTree, Listing } from "../../trees/tree.js";
 
 /** A file or folder, as its source may see it. */
 export interface FolderEntry {
@@ -13,6 +13,8 @@ export interface FolderEntry {
   readonly path: string;
   /** In the tree, with links resolved. */
   readonly real: string;
+  /** The real paths of the links on the way to it. Their rules hold for it too. */
+  readonly via: readonly string[];
   readonly kind: "file" | "folder" | "refused";
   /** Why it is refused. */
   readonly reason?: string;
@@ -22,20 +24,15 @@ export interface FolderEntry {
 
 export type FolderEntries = ReadonlyMap<string, FolderEntry>;
 
-interface Bounds {
-  /** The folder, in the tree. */
-  real: string;
-  /** Whether the link at this path may lead out of the folder. */
-  mayLeave(link: string): boolean;
-  /** The folders of other sources, whose rules this one must not get around. */
-  fences: readonly string[];
-  /** Whether a real folder is under a manifest whose rules this source does not have. */
-  isInOtherLibrary?(folder: string): boolean;
-}
+/** Whether the link at a path of the folder may lead to this real path outside it. */
+type MayLeave = (link: string, end: string) => boolean;
 
 export const LINK_OUTSIDE = "a link that leads outside the folder";
 export const BROKEN_LINK = "a broken link";
-export const IN_OTHER_LIBRARY = "in a folder with a manifest of its own";
+export const SUBMODULE = "a submodule";
+
+const NO_LINKS: readonly string[] = [];
+const NOTHING: Listing = new Map();
 
 /** A listing with no links gives the same items each time. */
 const plainListings = new WeakMap<Listing, { path: string; items: FolderEntries }>();
@@ -43,20 +40,23 @@ const plainListings = new WeakMap<Listing, { path: string; items: FolderEntries 
 /** It lasts for one reading of the library. */
 export class Folder {
   readonly root: FolderEntry;
-  readonly #bounds: Bounds;
+  /** The real paths of the folders that have been listed, or in which a link has ended. */
+  readonly reached = new Set<string>();
+  readonly #mayLeave: MayLeave;
   readonly #listed = new Map<string, FolderEntries>();
 
   constructor(
     readonly tree: FileTree,
-    bounds: Bounds,
+    real: string,
+    mayLeave: MayLeave,
   ) {
-    this.#bounds = bounds;
-    this.root = { name: nameOf(bounds.real), path: "", real: bounds.real, kind: "folder" };
+    this.#mayLeave = mayLeave;
+    this.root = { name: nameOf(real), path: "", real, via: NO_LINKS, kind: "folder" };
   }
 
   /** What a folder holds, by name, in order. */
   list(folder: FolderEntry): FolderEntries {
-    return ensured(this.#listed, folder.path, () => this.#itemsOf(folder));
+    return ensured(this.#listed, folder.path, () => this.#itemsIn(folder));
   }
 
   find(path: string): FolderEntry | undefined {
@@ -77,52 +77,72 @@ export class Folder {
     return this.tree.read(file.real);
   }
 
-  isInOtherLibrary(folder: FolderEntry): boolean {
-    return this.#bounds.isInOtherLibrary?.(folder.real) ?? false;
-  }
-
-  holds(real: string): boolean {
-    return isInside(real, this.root.real);
-  }
-
-  #itemsOf(folder: FolderEntry): FolderEntries {
+  #itemsIn(folder: FolderEntry): FolderEntries {
     const listing = this.tree.list(folder.real);
-    const foreign = this.isInOtherLibrary(folder) ? IN_OTHER_LIBRARY : undefined;
-    let isPlain = !foreign && !this.#bounds.fences.some((fence) => parentOf(fence) === folder.real);
+    this.reached.add(folder.real);
+    let isPlain = folder.via.length === 0;
     const known = plainListings.get(listing);
     if (isPlain && known?.path === folder.path) return known.items;
 
     const items = new Map<string, FolderEntry>();
     for (const [name, kind] of listing) {
       const [path, real] = [joinPath(folder.path, name), `${folder.real}/${name}`];
-      const place = kind === "link" ? this.#follow(path, real) : { path: real, kind };
-      const reason = typeof place === "string" ? place : (foreign ?? this.#refusal(place));
-      isPlain &&= kind !== "link";
-      items.set(
+      const item: FolderEntry = {
         name,
-        typeof place === "string" || reason
-          ? { name, path, real, kind: "refused", reason }
-          : { name, path, real: place.path, kind: place.kind as FolderEntry["kind"], reason, match: undefined },
-      );
+        path,
+        real,
+        via: folder.via,
+        kind: "file",
+        reason: undefined,
+        match: undefined,
+      };
+      isPlain &&= kind !== "link";
+      items.set(name, kind === "link" ? this.#follow(item) : withKind(item, kind));
     }
     if (isPlain) plainListings.set(listing, { path: folder.path, items });
     return items;
   }
 
-  #refusal({ path, kind }: Place): string | undefined {
-    if (kind === "other") return "not a regular file";
-    return this.#bounds.fences.some((fence) => isInside(path, fence)) ? "part of another source" : undefined;
-  }
-
-  /** Where a link ends, or why it is not followed. */
-  #follow(path: string, link: string): Place | string {
-    const place = this.tree.follow(link);
-    if (!place) return BROKEN_LINK;
-    const isHeld = this.holds(place.path);
-    if (!isHeld && !this.#bounds.mayLeave(path)) return LINK_OUTSIDE;
-    if (place.kind === "file" && this.#bounds.isInOtherLibrary?.(parentOf(place.path))) return IN_OTHER_LIBRARY;
+  #follow(link: FolderEntry): FolderEntry {
+    const end = this.tree.follow(link.real);
+    if (!end) return refused(link, BROKEN_LINK);
+    const isHeld = isInside(end.path, this.root.real);
+    if (!isHeld && !this.#mayLeave(link.path, end.path)) return refused(link, LINK_OUTSIDE);
     // Hidden folders are fair targets (`.agents/skills`, a mounted config's `..data`). Secrets such as `.env` are not.
-    const isInGit = /(^|\/)\.git(\/|$)/.test(isHeld ? pathFrom(this.root.real, place.path) : place.path);
-    return isInGit || (place.kind === "file" && nameOf(place.path).startsWith(".")) ? "a link to a hidden file" : place;
+    const isInGit = /(^|\/)\.git(\/|$)/.test(isHeld ? pathFrom(this.root.real, end.path) : end.path);
+    const isHidden = end.kind === "file" && nameOf(end.path).startsWith(".") && nameOf(end.path) !== link.name;
+    if (isInGit || isHidden) return refused(link, "a link to a hidden file");
+    this.reached.add(parentOf(end.path));
+    return withKind({ ...link, real: end.path, via: [...link.via, link.real] }, end.kind);
   }
+}
+
+/** Empty for what is no folder, and for one above the tree: whoever gives a folder by name has chosen it. */
+export function listingAt(tree: FileTree, real: string): Listing {
+  if (real !== tree.root && isInside(tree.root, real)) return NOTHING;
+  try {
+    return tree.list(real);
+  } catch {
+    return NOTHING;
+  }
+}
+
+/** Where a path from a real folder really leads, or would. */
+export function realPathIn(tree: FileTree, folder: string, path: string): string {
+  let real = folder;
+  for (const name of path.split("/").filter(Boolean)) {
+    const isLink = listingAt(tree, real).get(name) === "link";
+    real = (isLink && tree.follow(`${real}/${name}`)?.path) || `${real}/${name}`;
+  }
+  return real;
+}
+
+function withKind(item: FolderEntry, kind: string): FolderEntry {
+  if (kind === "file") return item;
+  if (kind === "folder") return { ...item, kind };
+  return refused(item, kind === "submodule" ? SUBMODULE : "not a regular file");
+}
+
+function refused(item: FolderEntry, reason: string): FolderEntry {
+  return { ...item, kind: "refused", reason };
 }

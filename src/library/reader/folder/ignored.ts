@@ -2,22 +2,17 @@
 
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
-import { resolve } from "node:path";
 import type { Ignore } from "ignore";
+import { ensured } from "../../../framework/support/maps.js";
 import { memoized } from "../../../framework/support/memoized.js";
-import { isCutShort } from "../../formats/text.js";
 import { ancestorsOf, isInside, parentOf, pathFrom, withSlashes } from "../../trees/paths.js";
 import type { FileTree } from "../../trees/tree.js";
-import type { Memory } from "../memory.js";
 import type { FolderEntry } from "./folder.js";
-import { locationOf } from "./libraries.js";
 
 /** The patterns of one file, and the folder that they start from. */
 interface Patterns {
   folder: string;
   matcher: Ignore;
-  /** Set if the file no longer holds them. They then ignore what they did, and let nothing in. */
-  isFormer?: boolean;
 }
 
 const personalFiles = new Map<string, Promise<string>>();
@@ -25,111 +20,91 @@ const personalFiles = new Map<string, Promise<string>>();
 export class Ignored {
   readonly #tree: FileTree;
   readonly #chains = new Map<string, Patterns[]>();
-  readonly #memory: Memory | undefined;
-  #branch = "";
+  /** The real paths in git's index that have a hidden name in them, and their folders. */
+  #tracked: ReadonlySet<string> = new Set();
 
-  private constructor(tree: FileTree, memory: Memory | undefined) {
+  private constructor(tree: FileTree) {
     this.#tree = tree;
-    this.#memory = memory;
   }
 
   /** On disk, the repository that holds the tree has its say too, and so do the user's own patterns. */
-  static async of(tree: FileTree, memory?: Memory): Promise<Ignored> {
-    const ignored = new Ignored(tree, tree.commit ? undefined : memory);
+  static async of(tree: FileTree): Promise<Ignored> {
+    const ignored = new Ignored(tree);
     const { root } = tree;
     const above = tree.commit ? [] : [root, ...ancestorsOf(root)];
     const top = above.find((folder) => tree.follow(`${folder}/.git`));
-    if (memory && top !== undefined) ignored.#branch = branchOf(tree, top);
     const files: [folder: string, file: string][] = [];
-    if (top !== undefined) files.push([top, await personalFileFor(top)], [top, `${top}/.git/info/exclude`]);
-    const folders = top === undefined ? [] : above.slice(1, above.indexOf(top) + 1).reverse();
-    for (const folder of folders) files.push([folder, `${folder}/.gitignore`]);
+    if (top !== undefined) {
+      const [personal, tracked] = await Promise.all([findPersonalFile(top), listTrackedHidden(root)]);
+      ignored.#tracked = tracked;
+      files.push([top, personal], [top, `${top}/.git/info/exclude`]);
+      for (const folder of above.slice(1, above.indexOf(top) + 1).reverse())
+        files.push([folder, `${folder}/.gitignore`]);
+    }
     const outer = files.flatMap(([folder, file]) => ignored.#patternsIn(folder, file));
     ignored.#chains.set(root, [...outer, ...ignored.#ownPatterns(root)]);
     return ignored;
   }
 
-  /** `chosen` is being served on purpose, so a file of patterns that ignores even that is not about its contents. */
+  /** Patterns that ignore `chosen` itself do not count: with `build` ignored, `serve build` still gives `build/a.md`. */
   has(item: FolderEntry, chosen: FolderEntry): boolean {
-    const chain = this.#chainFor(parentOf(item.real));
-    for (let index = chain.length - 1; index >= 0; index--) {
-      const patterns = chain[index] as Patterns;
+    for (const patterns of this.#chainFor(parentOf(item.real)).toReversed()) {
       const { ignored, unignored } = judge(patterns, item);
-      if (unignored && !patterns.isFormer) return false;
+      if (unignored) return false;
       if (ignored && !judge(patterns, chosen).ignored) return true;
     }
     return false;
   }
 
+  /** For an entry that is hidden, or in a hidden folder. */
+  isTracked({ real, via }: FolderEntry): boolean {
+    return this.#tree.commit !== undefined || this.#tracked.has(real) || via.some((link) => this.#tracked.has(link));
+  }
+
   /** Outermost first. */
   #chainFor(folder: string): Patterns[] {
-    let chain = this.#chains.get(folder);
-    if (!chain) {
+    return ensured(this.#chains, folder, () => {
       const outer = isInside(folder, this.#tree.root) ? this.#chainFor(parentOf(folder)) : [];
-      chain = [...outer, ...this.#ownPatterns(folder)];
-      this.#chains.set(folder, chain);
-    }
-    return chain;
+      return [...outer, ...this.#ownPatterns(folder)];
+    });
   }
 
   #ownPatterns(folder: string): Patterns[] {
-    return this.#patternsIn(folder, `${folder}/.gitignore`, this.#tree.list(folder).get(".gitignore") === "file");
+    return this.#tree.list(folder).get(".gitignore") === "file" ? this.#patternsIn(folder, `${folder}/.gitignore`) : [];
   }
 
-  #patternsIn(folder: string, file: string, mayBeThere = true): Patterns[] {
-    const place = mayBeThere ? this.#tree.follow(file) : undefined;
-    const bytes = place?.kind === "file" ? this.#tree.read(place.path) : undefined;
-    const former = this.#formerVersions(file, bytes).map((old) => ({
-      folder,
-      matcher: matcherOf(old),
-      isFormer: true,
-    }));
-    return bytes ? [...former, { folder, matcher: matcherOf(bytes) }] : former;
-  }
-
-  /** Only an edit takes a pattern away: not a deletion, half a save or a change of branch. */
-  #formerVersions(file: string, bytes: Buffer | undefined): Buffer[] {
-    const files = this.#memory?.patternFiles;
-    if (!files || (!bytes && files.size === 0)) return [];
-    const location = locationOf(this.#tree, file);
-    const versions = files.get(location) ?? new Map<string, Buffer>();
-    const last = versions.get(this.#branch);
-    if (bytes && !(last && isCutShort(bytes, last))) files.set(location, versions.set(this.#branch, bytes));
-    return [...versions.values()].filter((version) => version !== bytes);
+  #patternsIn(folder: string, file: string): Patterns[] {
+    const place = this.#tree.follow(file);
+    return place?.kind === "file" ? [{ folder, matcher: matcherFor(this.#tree.read(place.path)) }] : [];
   }
 }
 
-const matcherOf = memoized((bytes: Buffer): Ignore => {
+const matcherFor = memoized((bytes: Buffer): Ignore => {
   // Required, since most starts have no need of it and a walk cannot wait for an import.
   const create: typeof import("ignore") = createRequire(import.meta.url)("ignore");
   return create({ ignoreCase: process.platform !== "linux", allowRelativePaths: true }).add(bytes.toString());
 });
-
-/** What git's HEAD holds. In a linked work tree, `.git` is a file that says where that is. */
-function branchOf(tree: FileTree, top: string): string {
-  const textAt = (path: string): string => {
-    const place = tree.follow(path);
-    return place?.kind === "file" ? tree.read(place.path).toString() : "";
-  };
-  const gitDir = /^gitdir: (.+)/.exec(textAt(`${top}/.git`))?.[1] ?? ".git";
-  return textAt(withSlashes(resolve(top || "/", gitDir, "HEAD")));
-}
 
 function judge({ folder, matcher }: Patterns, { real, kind }: FolderEntry): { ignored: boolean; unignored: boolean } {
   if (real === folder || !isInside(real, folder)) return { ignored: false, unignored: false };
   return matcher.test(pathFrom(folder, real) + (kind === "folder" ? "/" : ""));
 }
 
-function personalFileFor(repository: string): Promise<string> {
+async function runGit(folder: string, ...args: string[]): Promise<string> {
+  const { git } = await import("../../trees/git/command.js");
+  return git(["-C", folder || "/", ...args]);
+}
+
+function findPersonalFile(repository: string): Promise<string> {
   const usual = `${process.env.XDG_CONFIG_HOME || `${homedir()}/.config`}/git/ignore`;
-  const file =
-    personalFiles.get(repository) ??
-    import("../../trees/git/command.js")
-      .then(({ git }) => git(["-C", repository || "/", "config", "--path", "core.excludesFile"]))
-      .then(
-        (path) => withSlashes(path.trim()),
-        () => withSlashes(usual),
-      );
-  personalFiles.set(repository, file);
-  return file;
+  return ensured(personalFiles, repository, async () => {
+    const path = await runGit(repository, "config", "--path", "core.excludesFile").catch(() => usual);
+    return withSlashes(path.trim());
+  });
+}
+
+async function listTrackedHidden(root: string): Promise<Set<string>> {
+  const listed = await runGit(root, "ls-files", "-z").catch(() => "");
+  const hidden = listed.split("\0").filter((path) => path.startsWith(".") || path.includes("/."));
+  return new Set(hidden.flatMap((path) => [path, ...ancestorsOf(path)]).map((path) => `${root}/${path}`));
 }

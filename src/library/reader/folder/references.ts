@@ -1,27 +1,25 @@
 // The other files that one prompt renders or attaches. Each look-up is recorded, so that the next reading can tell
 // whether any has changed.
 
-import type { ReferenceResolver } from "../../formats/definition.js";
+import { messageOf } from "../../../framework/support/errors.js";
+import type { Referenced, ReferenceResolver } from "../../formats/definition.js";
 import { FileError } from "../../formats/report.js";
 import { ancestorsOf, isPassedOver, joinPath, parentOf, resolveInside } from "../../trees/paths.js";
 import type { FolderEntry } from "./folder.js";
 import type { Scope } from "./scope.js";
 
-export interface Used {
-  file: FolderEntry;
-  bytes: Buffer;
+/** What a tag named, and the file or the fault that this gave. It holds nothing of the reading that made it. */
+export interface Lookup {
+  reference: string;
   isAttached: boolean;
+  found?: Referenced & { real: string };
+  fault?: string;
 }
 
-/** What each look-up gave. It holds nothing of the reading that made it. */
-export type Lookups = { path: string; isAttached: boolean; found: Buffer | string | undefined }[];
-
 const PARTIAL_EXTENSIONS = [".md", ".liquid", ""];
-const HIDDEN = "it is hidden or outside the folder";
 
 export class References implements ReferenceResolver {
-  readonly used: Used[] = [];
-  readonly lookups: Lookups = [];
+  readonly lookups: Lookup[] = [];
   readonly #scope: Scope;
   readonly #owner: FolderEntry;
 
@@ -30,79 +28,66 @@ export class References implements ReferenceResolver {
     this.#owner = owner;
   }
 
-  /** From the nearest `_partials` folder that has it, looking upwards from the prompt. */
-  partial(name: string): { path: string; bytes: Buffer } {
-    if (name.split("/").some(isPassedOver)) throw refusal(`the partial '${name}' must be a file in _partials`);
-    for (const path of partialPaths(this.#owner, name)) {
-      const found = this.#lookUp(path, false);
-      if (found !== undefined) return this.#use(path, found, false);
+  partial(name: string): Referenced {
+    return this.#use(name, false);
+  }
+
+  attachment(reference: string): Referenced {
+    return this.#use(reference, true);
+  }
+
+  /** Whether a look-up of an earlier reading would give the same now. */
+  isCurrent({ reference, isAttached, found, fault }: Lookup): boolean {
+    const now = this.#lookUp(reference, isAttached);
+    const isSameFile = now.found?.path === found?.path && now.found?.real === found?.real;
+    return isSameFile && now.found?.bytes === found?.bytes && now.fault === fault;
+  }
+
+  #use(reference: string, isAttached: boolean): Referenced {
+    const lookup = this.#lookUp(reference, isAttached);
+    this.lookups.push(lookup);
+    if (!lookup.found) throw new FileError("bad-reference", lookup.fault as string);
+    return lookup.found;
+  }
+
+  #lookUp(reference: string, isAttached: boolean): Lookup {
+    try {
+      const file = isAttached ? this.#findAttachment(reference) : this.#findPartial(reference);
+      const refusal = this.#scope.whyNotUsable(file, this.#owner);
+      if (refusal) throw new Error(`${file.path} is ${refusal}`);
+      const found = { path: file.path, real: file.real, bytes: this.#scope.folder.read(file) };
+      return { reference, isAttached, found };
+    } catch (error) {
+      return { reference, isAttached, fault: messageOf(error) };
     }
-    throw refusal(`there is no partial '${name}' in a _partials folder`);
+  }
+
+  /** From the nearest `_partials` folder that has it, looking upwards from the prompt. */
+  #findPartial(name: string): FolderEntry {
+    const paths = ancestorsOf(this.#owner.path).flatMap((parent) =>
+      PARTIAL_EXTENSIONS.map((extension) => joinPath(parent, `_partials/${name}${extension}`)),
+    );
+    const file = name.split("/").some(isPassedOver) ? undefined : this.#firstFile(paths);
+    if (!file) throw new Error(`there is no partial '${name}' in a _partials folder`);
+    return file;
   }
 
   /** Beside the prompt, else from the top of the folder. */
-  attachment(reference: string): { path: string; bytes: Buffer } {
-    let fault = HIDDEN;
-    for (const path of attachmentPaths(this.#owner, reference)) {
-      const found = this.#lookUp(path, true);
-      if (found === undefined) fault = "there is no such file in the folder";
-      else if (found !== HIDDEN) return this.#use(path, found, true);
+  #findAttachment(reference: string): FolderEntry {
+    const paths = [parentOf(this.#owner.path), ""]
+      .flatMap((parent) => resolveInside(parent, reference) ?? [])
+      .filter((path) => !this.#scope.isHidden(path));
+    const file = this.#firstFile(paths);
+    if (file) return file;
+    const why = paths.length > 0 ? "there is no such file in the folder" : "it is hidden or outside the folder";
+    throw new Error(`cannot attach '${reference}': ${why}`);
+  }
+
+  #firstFile(paths: string[]): FolderEntry | undefined {
+    for (const path of paths) {
+      const item = this.#scope.folder.find(path);
+      if (item && item.kind !== "folder") return item;
     }
-    throw refusal(`cannot attach '${reference}': ${fault}`);
-  }
-
-  #lookUp(path: string, isAttached: boolean): Buffer | string | undefined {
-    const found = lookUp(this.#scope, this.#owner, path, isAttached);
-    this.lookups.push({ path, isAttached, found });
-    return found;
-  }
-
-  #use(path: string, found: Buffer | string, isAttached: boolean): { path: string; bytes: Buffer } {
-    if (typeof found === "string") throw refusal(found);
-    this.used.push({ file: this.#scope.folder.find(path) as FolderEntry, bytes: found, isAttached });
-    return { path, bytes: found };
-  }
-}
-
-/** A file's content, the reason why `owner` cannot have it, or nothing if it is not there. */
-export function lookUp(
-  scope: Scope,
-  owner: FolderEntry,
-  path: string,
-  isAttached: boolean,
-): Buffer | string | undefined {
-  if (isAttached && scope.isHidden(path)) return HIDDEN;
-  const file = fileAt(scope, path);
-  return file && scope.borrow(file, owner);
-}
-
-export function contentOf(scope: Scope, file: FolderEntry): Buffer | undefined {
-  try {
-    return scope.folder.read(file);
-  } catch {
     return undefined;
   }
-}
-
-export function fileAt(scope: Scope, path: string): FolderEntry | undefined {
-  try {
-    const item = scope.folder.find(path);
-    return item?.kind === "folder" ? undefined : item;
-  } catch {
-    return undefined;
-  }
-}
-
-export function partialPaths(owner: FolderEntry, name: string): string[] {
-  return ancestorsOf(owner.path).flatMap((parent) =>
-    PARTIAL_EXTENSIONS.map((extension) => joinPath(parent, `_partials/${name}${extension}`)),
-  );
-}
-
-export function attachmentPaths(owner: FolderEntry, reference: string): string[] {
-  return [parentOf(owner.path), ""].flatMap((parent) => resolveInside(parent, reference) ?? []);
-}
-
-function refusal(message: string): FileError {
-  return new FileError("bad-reference", message);
 }

@@ -1,114 +1,130 @@
 // One source's files, during one reading: which are there, and which may be used.
 
-import { messageOf } from "../../../framework/support/errors.js";
-import { holdsAccessRule } from "../../formats/header/access.js";
 import type { ProblemId } from "../../formats/problem-ids.js";
 import type { Problem, Skipped } from "../../formats/report.js";
-import { isInside, isPassedOver, joinPath, nameOf, pathFrom } from "../../trees/paths.js";
+import { isInside, isPassedOver, joinPath, pathFrom } from "../../trees/paths.js";
 import type { Layout } from "../layouts/layout.js";
-import type { Memory } from "../memory.js";
+import { MANIFEST } from "../manifest/manifest.js";
 import { isBackup, TEST_FILE } from "./documents.js";
-import type { Folder, FolderEntry } from "./folder.js";
+import { BROKEN_LINK, type Folder, type FolderEntries, type FolderEntry, LINK_OUTSIDE, SUBMODULE } from "./folder.js";
 import type { Ignored } from "./ignored.js";
 
+export const PARTIALS = "partials, for other prompts to render";
 const FOR_TESTS = "for 'cuecard test'";
 
-const ruled = new WeakMap<Buffer, boolean>();
+/** The refusals that a person would not expect. */
+const WARNINGS: Record<string, { id: ProblemId; message: string }> = {
+  [LINK_OUTSIDE]: {
+    id: "outside-link",
+    message: `this link leads outside the folder; to follow it, set 'links: true' for the source in ${MANIFEST}`,
+  },
+  [BROKEN_LINK]: { id: "left-out", message: "this link leads nowhere; mend it, or remove it" },
+  [SUBMODULE]: {
+    id: "not-in-commit",
+    message: `a submodule's files are not in the commit; name its repository as a git source in ${MANIFEST}`,
+  },
+};
+
+/** A file, and its path in the skill or plugin that it goes with. */
+export type PlacedFile = readonly [path: string, file: FolderEntry];
 
 export class Scope {
   readonly problems: Problem[] = [];
   readonly skipped: Skipped[] = [];
   /** Set by discovery. */
-  layout: Layout = { kind: "whole", folders: [] };
+  layout: Layout = { kind: "whole", folders: [], plugins: [] };
   readonly #ignored: Ignored;
-  readonly #top: string;
+  readonly #inner: readonly string[];
 
   constructor(
     readonly folder: Folder,
     /** The folder as people know it. */
     readonly location: string,
     ignored: Ignored,
-    /** Set for a running server. */
-    readonly memory?: Memory,
+    /** The real folders of the sources inside this one. */
+    inner: readonly string[],
   ) {
     this.#ignored = ignored;
-    this.#top = folder.tree.root;
-  }
-
-  /** What the memory calls a real path. It lasts when the library's folder is swapped for another. */
-  keyOf(real: string): string {
-    const { commit, location } = this.folder.tree;
-    if (commit) return `${location}:${real}`;
-    return isInside(real, this.#top) ? pathFrom(this.#top, real) : real;
+    this.#inner = inner;
   }
 
   skip(item: FolderEntry, reason: string): void {
     this.skipped.push({ file: item.path, reason });
+    const warning = Object.hasOwn(WARNINGS, reason) && WARNINGS[reason];
+    if (warning) this.report("warning", warning.id, item.path, warning.message);
   }
 
   report(severity: Problem["severity"], id: ProblemId, file: string, message: string, line = 1): void {
     this.problems.push({ id, file, line, severity, message });
   }
 
-  /** What git has ignored stays so while a server runs, since another branch may lack the pattern. */
   isIgnored(item: FolderEntry, chosen: FolderEntry): boolean {
-    const known = this.memory?.ignored;
-    if (!this.#ignored.has(item, chosen)) return known?.size ? known.has(this.keyOf(item.real)) : false;
-    known?.add(this.keyOf(item.real));
-    return true;
+    return this.#ignored.has(item, chosen);
+  }
+
+  /** Its items are that source's. */
+  isInInnerSource({ real, via }: Pick<FolderEntry, "real" | "via">): boolean {
+    return this.#inner.some((folder) => isInside(via[0] ?? real, folder));
   }
 
   /** A prompt folder may itself be hidden. A host's own folder keeps private notes beside its prompt folders. */
   isHidden(path: string): boolean {
-    const root = this.layout.folders.find((folder) => isInside(path, folder.path));
+    const root = this.layout.folders.findLast((folder) => folder.path !== path && isInside(path, folder.path));
     if (!root && this.layout.kind === "host") return true;
     return (root ? pathFrom(root.path, path) : path).split("/").some(isPassedOver);
   }
 
-  /** The files below a folder that may go with `owner`, each with its path from there. */
+  /** The files below a folder that may go with `owner`. `expected` has the hidden names that need not be committed. */
   filesUnder(
     parent: FolderEntry,
     owner: FolderEntry,
-    onSkip?: (item: FolderEntry, reason: string) => void,
-  ): [string, FolderEntry][] {
-    const files: [string, FolderEntry][] = [];
+    { onSkip, expected = [] }: { onSkip?: (item: FolderEntry, reason: string) => void; expected?: string[] } = {},
+  ): PlacedFile[] {
+    const files: PlacedFile[] = [];
     const entered = new Set([parent.real]);
-    const gather = (folder: FolderEntry, prefix: string): void => {
+    const gather = (folder: FolderEntry, prefix: string, isInHidden: boolean): void => {
       const items = this.folder.list(folder);
       for (const item of items.values()) {
-        const reason =
-          whyClosed(item) ??
-          (isBackup(item, items) ? "a backup copy" : undefined) ??
-          (this.isIgnored(item, owner) ? "ignored by git" : undefined) ??
-          (entered.has(item.real) ? "a folder that is already there" : undefined);
+        const path = joinPath(prefix, item.name);
+        const isHidden = isInHidden || item.name.startsWith(".");
+        const needsCommit = isHidden && !expected.some((each) => isInside(each, path));
+        const reason = this.#whyLeftOut(item, items, owner, needsCommit);
         if (reason) onSkip?.(item, reason);
-        else if (item.kind === "file") files.push([joinPath(prefix, item.name), item]);
-        else {
+        else if (item.kind === "file") files.push([path, item]);
+        else if (!entered.has(item.real)) {
           entered.add(item.real);
-          gather(item, joinPath(prefix, item.name));
+          gather(item, path, isHidden);
         }
       }
     };
-    gather(parent, "");
+    gather(parent, "", false);
     return files;
   }
 
-  /** The content of a file that will be served under the rule of `owner`, or else why it cannot be. */
-  borrow(file: FolderEntry, owner: FolderEntry): Buffer | string {
-    if (file.reason) return `${file.path} is ${file.reason}`;
-    if (isTest(file)) return `${file.path} is ${FOR_TESTS}`;
-    try {
-      if (this.isIgnored(file, owner))
-        return `${file.path} is ignored by git; to serve it, take it out of the patterns`;
-      const bytes = this.folder.read(file);
-      if (!ruled.has(bytes)) ruled.set(bytes, holdsAccessRule(nameToJudgeBy(file, bytes), bytes));
-      return ruled.get(bytes) ? `${file.path} has an access rule, which would not apply here` : bytes;
-    } catch (error) {
-      return `${file.path} cannot be read: ${messageOf(error)}`;
-    }
+  /** Why a file cannot be rendered, attached or named by `owner`, if it cannot. */
+  whyNotUsable(file: FolderEntry, owner: FolderEntry): string | undefined {
+    if (file.reason) return file.reason;
+    if (isTest(file)) return FOR_TESTS;
+    return this.isIgnored(file, owner) ? "ignored by git; to serve it, take it out of the patterns" : undefined;
+  }
+
+  #whyLeftOut(
+    item: FolderEntry,
+    siblings: FolderEntries,
+    owner: FolderEntry,
+    needsCommit: boolean,
+  ): string | undefined {
+    if (item.name === ".git" || item.name === "node_modules") return whyClosed(item);
+    if (item.name === "_partials") return PARTIALS;
+    if (/^cuecard\.(?:yaml|lock)$/.test(item.name)) return "a library's own file";
+    if (needsCommit && !this.#ignored.isTracked(item)) return "hidden, and not committed";
+    if (isTest(item)) return FOR_TESTS;
+    if (isBackup(item, siblings)) return "a backup copy";
+    return item.reason ?? (this.isIgnored(item, owner) ? "ignored by git" : undefined);
   }
 }
 
+/** Why no item is looked for here, if none is. */
 export function whyClosed(item: FolderEntry): string | undefined {
   const { name, reason } = item;
   if (!isPassedOver(name)) return isTest(item) ? FOR_TESTS : reason;
@@ -117,11 +133,4 @@ export function whyClosed(item: FolderEntry): string | undefined {
 
 function isTest({ kind, name, real }: FolderEntry): boolean {
   return kind === "file" && (TEST_FILE.test(name) || TEST_FILE.test(real));
-}
-
-/** A restricted prompt is no less so for being renamed to `admin.txt`. YAML has such keys for its own purposes. */
-function nameToJudgeBy({ real }: FolderEntry, bytes: Buffer): string {
-  const name = nameOf(real);
-  const opensHeader = /^\uFEFF?\s*---/.test(bytes.toString("utf8", 0, 16)) && !/\.ya?ml\b/i.test(name);
-  return opensHeader ? `${name}.md` : name.replace(/(?<=\.(?:md|toml))[^a-z].*/i, "");
 }

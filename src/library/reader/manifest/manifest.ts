@@ -1,22 +1,26 @@
 // `cuecard.yaml`. It decides who sees what, so anything in it that is not understood is an error.
 
-import type { AccessRules } from "../../../framework/access/rule.js";
-import { isObject } from "../../../framework/protocol/guards.js";
-import type { JsonObject } from "../../../framework/protocol/types.js";
-import { messageOf, must } from "../../../framework/support/errors.js";
-import { refuseUnknownKeys } from "../../../framework/support/keys.js";
+import { type AccessRules, isRestricted } from "../../../framework/access/rule.js";
+import type { Source } from "../../../framework/sources/library.js";
+import { must } from "../../../framework/support/errors.js";
 import { didYouMean } from "../../../framework/support/text.js";
-import { PROBLEM_IDS } from "../../formats/problem-ids.js";
+import { PROBLEM_IDS, RETIRED_IDS } from "../../formats/problem-ids.js";
 import { FileError } from "../../formats/report.js";
 import { decode, lineAt } from "../../formats/text.js";
+import { lineOfPath, parseYaml } from "../../formats/yaml.js";
 import { checkRef, remoteOf } from "../../trees/git/remote.js";
 import { resolveInside } from "../../trees/paths.js";
-import type { SourceOptions } from "../options.js";
+import type { LibraryOptions, SourceOptions } from "../options.js";
+import { type Check, Complaint, fields, flag, mapOf, names, namesAmong, text } from "./checks.js";
+
+export const MANIFEST = "cuecard.yaml";
 
 export interface SourceSpec extends SourceOptions {
   path?: string;
   git?: string;
   ref?: string;
+  allow?: Source["allow"];
+  optional?: boolean;
   ignore?: readonly string[];
 }
 
@@ -29,70 +33,62 @@ export interface ChannelSpec {
 export interface Manifest {
   name?: string;
   roles?: readonly string[];
+  people?: LibraryOptions["people"];
   sources?: Readonly<Record<string, SourceSpec>>;
   aliases?: Readonly<Record<string, string>>;
   channels?: Readonly<Record<string, ChannelSpec>>;
+  usage?: boolean;
   ignore?: readonly string[];
-  lineOf(...path: PropertyKey[]): number;
+  lineOf(...keys: PropertyKey[]): number;
 }
 
-/** Gives the value as it is to be used, or throws what is wrong with it. */
-type Check = (value: unknown, path: string[]) => unknown;
-
-class Fault extends Error {
-  constructor(
-    readonly path: string[],
-    message: string,
-  ) {
-    super(message);
-  }
-}
-
-const NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_-]*$/u;
-const SYNONYMS = { url: "git", branch: "ref", tag: "ref" };
+// A name cannot be a number, which JavaScript would move to the front: the order of sources and channels matters.
+const SOURCE_NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_-]*$/u;
+const CHANNEL_NAME = /^(?!stable$)[\p{L}_][\p{L}\p{N}_.-]*$/u;
+const NAME_ADVICE = "start with a letter, and use letters, digits, '-' and '_'";
 const PREFIX = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u;
+const PERSON = /^(?:[^\s@]+@[^\s@*]+|[^@*]+)$/;
 
-const text = (value: unknown): string => {
-  must(typeof value !== "number", "must be text; put it in quotes");
-  must(typeof value === "string" && value.trim() !== "", "must be text");
-  return value as string;
-};
-/** As in a header: a list, or names with commas between them. */
-const names = (value: unknown): string[] => {
-  const list = typeof value === "string" ? value.split(",") : value;
-  const isName = (name: unknown): boolean => typeof name === "number" || (typeof name === "string" && /\S/.test(name));
-  must(Array.isArray(list) && list.every(isName), "must be a list of names");
-  return (list as unknown[]).map((name) => String(name).trim());
-};
-const ref = (value: unknown): string => checkRef(Number.isInteger(value) ? String(value) : text(value));
-const ids = (value: unknown): string[] =>
-  names(value).map((id) => {
-    must((PROBLEM_IDS as readonly string[]).includes(id), `has '${id}', which is no id.${didYouMean(id, PROBLEM_IDS)}`);
-    return id;
-  });
+const ref: Check = (value) => checkRef(Number.isInteger(value) ? String(value) : text(value));
+const ids = namesAmong([...PROBLEM_IDS, ...RETIRED_IDS], "id");
+const people = mapOf(names, PERSON, "write an address, '*@' and a domain, or a user id");
+const rule = fields({ roles: names, permissions: names }, (value: AccessRules) => {
+  must(isRestricted(value), "needs 'roles' or 'permissions'");
+});
 
 const OPTION_CHECKS: Record<keyof SourceOptions, Check> = {
   prefix: (value) => {
     must(value === false || (typeof value === "string" && PREFIX.test(value)), "must be false, or a name");
     return value;
   },
+  public: flag,
   roles: names,
   permissions: names,
+  restrict: mapOf(rule, /^(?![/\\]|(?:.*[/\\])?\.\.(?:[/\\]|$))./, "write a path from the source's folder"),
   include: names,
   exclude: names,
-  links: (value) => {
-    must(typeof value === "boolean", "must be true or false");
-    return value;
-  },
+  links: flag,
 };
 
-const source = fields({ path: text, git: text, ref, ...OPTION_CHECKS, ignore: ids }, (spec: SourceSpec) => {
-  must(spec.path !== undefined || spec.git !== undefined, "needs 'path' or 'git'");
-  must(spec.git !== undefined || spec.ref === undefined, "has 'ref', which needs 'git'");
-  must(spec.git === undefined || !spec.links, "has 'links', which is only for a local source");
-  must(resolveInside("", spec.path ?? "") !== undefined, "has a 'path' that leads outside; use a link, and 'links'");
-  if (spec.git !== undefined && !isLocalPath(spec.git)) remoteOf(spec.git);
-});
+const source = fields(
+  {
+    path: text,
+    git: text,
+    ref,
+    ...OPTION_CHECKS,
+    allow: namesAmong(["hooks", "mcp"], "kind that needs it"),
+    optional: flag,
+    ignore: ids,
+  },
+  (spec: SourceSpec) => {
+    must(spec.path !== undefined || spec.git !== undefined, "needs 'path' or 'git'");
+    must(spec.git !== undefined || spec.ref === undefined, "has 'ref', which needs 'git'");
+    must(spec.git === undefined || !spec.links, "has 'links', which is only for a local source");
+    must(resolveInside("", spec.path ?? "") !== undefined, "has a 'path' that leads outside; use a link, and 'links'");
+    must(!(spec.public && isRestricted(spec)), "has a rule and 'public: true'; remove one");
+    if (spec.git !== undefined && !isLocalPath(spec.git)) remoteOf(spec.git);
+  },
+);
 const channel = fields({ ref, users: names, roles: names }, (spec: ChannelSpec) => {
   must(spec.ref !== undefined, "needs 'ref'");
   must(spec.users !== undefined || spec.roles !== undefined, "needs 'users' or 'roles'");
@@ -100,18 +96,22 @@ const channel = fields({ ref, users: names, roles: names }, (spec: ChannelSpec) 
 const manifest = fields({
   name: text,
   roles: names,
-  sources: mapOf(source, NAME),
-  aliases: mapOf(text, /^\S+$/),
-  channels: mapOf(channel, /^(?!stable$)[\p{L}_][\p{L}\p{N}_.-]*$/u),
+  people,
+  sources: mapOf(source, SOURCE_NAME, NAME_ADVICE),
+  aliases: mapOf(text, /^\S+$/, "leave out the spaces"),
+  channels: mapOf(channel, CHANNEL_NAME, NAME_ADVICE),
+  usage: flag,
   ignore: ids,
 });
 
-export const SOURCE_OPTIONS: string[] = Object.keys(OPTION_CHECKS);
+export const LIBRARY_OPTIONS: string[] = [...Object.keys(OPTION_CHECKS), "people"];
 
-/** For the options of `loadPrompts`. Those that are not a source's are left alone. */
-export function checkSourceOptions(options: SourceOptions): SourceOptions {
-  const own = Object.entries(options).filter(([key, value]) => SOURCE_OPTIONS.includes(key) && value !== undefined);
-  return fields(OPTION_CHECKS)(Object.fromEntries(own), []) as SourceOptions;
+/** For the options of `loadPrompts`. Those that are not a library's are left out. */
+export function checkLibraryOptions(options: LibraryOptions): LibraryOptions {
+  const own = Object.entries(options).filter(([key, value]) => LIBRARY_OPTIONS.includes(key) && value !== undefined);
+  const checked = fields({ ...OPTION_CHECKS, people })(Object.fromEntries(own), []) as LibraryOptions;
+  if (checked.public && isRestricted(checked)) throw new TypeError("Give 'public' or a rule, and not both");
+  return checked;
 }
 
 export function isLocalPath(git: string): boolean {
@@ -119,98 +119,44 @@ export function isLocalPath(git: string): boolean {
 }
 
 /** Throws a `FileError` with the line. */
-export async function parseManifest(bytes: Buffer): Promise<Manifest> {
-  const { parseYaml, lineOfPath } = await import("../../formats/yaml.js");
+export function parseManifest(bytes: Buffer): Manifest {
   const yaml = decode(bytes);
-  const lineOf = (...path: PropertyKey[]): number => lineOfPath(yaml, path);
+  const lineOf = (...keys: PropertyKey[]): number => lineOfPath(yaml, keys);
   const pasted = /^[^#\n]*\u00a0/m.exec(yaml);
   if (pasted) {
     const message = "this line has a no-break space, as text from a web page may; type a plain one";
     throw new FileError("bad-manifest", message, lineAt(yaml, pasted.index));
   }
   const value = parseYaml(yaml);
-  if (value === undefined || value === null) throw new FileError("bad-manifest", "the manifest is empty");
+  if (value === undefined) throw new FileError("bad-manifest", "the manifest is empty");
+  let parsed: Manifest;
   try {
-    const parsed: Manifest = { ...(manifest(value, []) as JsonObject), lineOf };
-    refuseOutdentedRule(parsed, yaml);
-    for (const kind of ["sources", "channels"] as const) {
-      for (const [name, { roles }] of Object.entries<AccessRules>(parsed[kind] ?? {})) {
-        const complaint = unknownRole(roles, parsed.roles ? [parsed.roles] : []);
-        if (complaint) throw new FileError("unknown-role", complaint, lineOf(kind, name, "roles"));
-      }
-    }
-    return parsed;
+    parsed = { ...(manifest(value, []) as object), lineOf };
   } catch (error) {
-    throw error instanceof Fault ? new FileError("bad-manifest", error.message, lineOf(...error.path)) : error;
+    throw error instanceof Complaint ? new FileError("bad-manifest", error.message, lineOf(...error.keys)) : error;
   }
-}
-
-/** Right below a source's last line, `roles` may be that source's rule, which has lost its indent. */
-function refuseOutdentedRule(parsed: Manifest, yaml: string): void {
-  const keys = Object.keys(parsed);
-  const [name, last] = Object.entries(parsed.sources ?? {}).at(-1) ?? [];
-  if (keys[keys.indexOf("roles") - 1] !== "sources" || !last || last.roles) return;
-  const line = parsed.lineOf("roles");
-  const above = yaml.split("\n", line - 1).findLast((each) => !/^\s*#/.test(each)) ?? "";
-  if (!/^[ \t]+[^\s].*(?<![\s},])\s*$/.test(above)) return;
-  const complaint = `here 'roles' lists the roles that there are, and restricts nobody; indent it to make it the rule of '${name}', or move it above 'sources'`;
-  throw new Fault(["roles"], complaint);
-}
-
-/** A complaint, if a rule has a role that one of the `known` lists lacks. */
-export function unknownRole(
-  roles: readonly string[] | undefined,
-  known: readonly (readonly string[])[],
-): string | undefined {
-  for (const list of known) {
-    const role = roles?.find((each) => !list.includes(each));
-    if (role !== undefined) return `the role '${role}' is not among the manifest's roles.${didYouMean(role, list)}`;
+  for (const [keys, roles] of rolesNamedIn(parsed)) {
+    const complaint = unknownRole(roles, parsed.roles);
+    if (complaint) throw new FileError("unknown-role", complaint, lineOf(...keys));
   }
-  return undefined;
+  return parsed;
 }
 
-function fields<Value>(checks: Record<string, Check>, checkWhole?: (value: Value) => void): Check {
-  return (value, path) => {
-    if (!isObject(value))
-      throw new Fault(path, `${label(path)} must be a map with keys such as '${Object.keys(checks)[0]}'`);
-    const entries = Object.entries(value).map(([key, member]) => {
-      try {
-        refuseUnknownKeys({ [key]: member }, Object.keys(checks), SYNONYMS, "key");
-      } catch (error) {
-        throw new Fault([...path, key], messageOf(error));
-      }
-      return [key, at([...path, key], () => checks[key]?.(member, [...path, key]))];
-    });
-    const checked = Object.fromEntries(entries);
-    at(path, () => checkWhole?.(checked));
-    return checked;
-  };
+/** A complaint, if the manifest lists its roles, and lacks one of these. */
+export function unknownRole(roles: AccessRules["roles"], known: Manifest["roles"]): string | undefined {
+  const role = known && roles?.find((each) => !known.includes(each));
+  return known && role && `the role '${role}' is not among the manifest's roles.${didYouMean(role, known)}`;
 }
 
-/** A name cannot be a number, which JavaScript would move to the front: the order of sources and channels matters. */
-function mapOf(check: Check, name: RegExp): Check {
-  return (value, path) => {
-    must(isObject(value), "must be a map, from each name to its settings");
-    const entries = Object.entries(value as JsonObject).map(([key, member]) =>
-      at([...path, key], () => {
-        must(name.test(key), "cannot have that name; start with a letter, and use letters, digits, '-' and '_'");
-        return [key, check(member, [...path, key])];
-      }),
-    );
-    return Object.fromEntries(entries);
-  };
-}
-
-function at<Value>(path: string[], check: () => Value): Value {
-  try {
-    return check();
-  } catch (error) {
-    if (error instanceof Fault) throw error;
-    const complaint = messageOf(error);
-    throw new Fault(path, `${label(path)}${/^(?:an?|in) /.test(complaint) ? ":" : ""} ${complaint}`);
+function* rolesNamedIn({
+  people = {},
+  sources = {},
+  channels = {},
+}: Manifest): Generator<[string[], AccessRules["roles"]]> {
+  for (const [person, roles] of Object.entries(people)) yield [["people", person], roles];
+  for (const [name, { roles }] of Object.entries(channels)) yield [["channels", name, "roles"], roles];
+  for (const [name, { roles, restrict = {} }] of Object.entries(sources)) {
+    yield [["sources", name, "roles"], roles];
+    for (const [path, entry] of Object.entries(restrict)) yield [["sources", name, "restrict", path], entry.roles];
   }
-}
-
-function label(path: string[]): string {
-  return path.length > 0 ? `'${path.join(".")}'` : "the manifest";
 }

@@ -7,10 +7,10 @@ import { describeProblem, errorIn } from "../../formats/report.js";
 import { DiskTree } from "../../trees/disk.js";
 import { Mirror } from "../../trees/git/mirror.js";
 import type { MirrorOptions } from "../../trees/git/options.js";
-import { MANIFEST } from "../folder/libraries.js";
+import { MANIFEST } from "../manifest/manifest.js";
 import { gitSourceOf } from "./git-source.js";
 import { LOCK, LOCK_VERSION, type Locked, NewerLock, parseLock } from "./lock.js";
-import { parseManifest } from "./manifest.js";
+import { type Manifest, parseManifest } from "./manifest.js";
 
 interface Update {
   source: string;
@@ -40,7 +40,12 @@ async function rewriteLock(folder: string, source: string | undefined, options: 
   const failIn = (name: string, error: unknown): never => {
     throw new Error(describeProblem(errorIn(join(folder, name), error)));
   };
-  const manifest = await parseManifest(read(MANIFEST) as Buffer).catch((error) => failIn(MANIFEST, error));
+  let manifest: Manifest;
+  try {
+    manifest = parseManifest(read(MANIFEST) as Buffer);
+  } catch (error) {
+    return failIn(MANIFEST, error);
+  }
   const specs = Object.entries(manifest.sources ?? {}).filter(([, { git }]) => git !== undefined);
   const names = specs.map(([name]) => name);
   if (source !== undefined && !names.includes(source)) {

@@ -1,119 +1,206 @@
 // Turns offers into what a server is given. What has not changed stays the same object, since that is how the server
-// tells whom to notify.
+// tells whom to notify, and how channels share their memory.
 
 import { sep } from "node:path";
 import type { SourceLocation } from "../../../framework/definitions/item.js";
 import { buildPrompt, type PromptItem } from "../../../framework/definitions/prompt.js";
 import type { Input } from "../../../framework/schema/input.js";
-import type { Bundle, FilePrompt, PromptFile } from "../../../framework/sources/library.js";
-import { jointDigest } from "../../formats/digest.js";
+import type { Bundle, BundledFile, Component, FilePrompt, Named, Plugin } from "../../../framework/sources/library.js";
+import { groupBy } from "../../../framework/support/maps.js";
+import type { CompiledComponent, CompiledPrompt } from "../../formats/compile.js";
 import { errorIn } from "../../formats/report.js";
 import { joinPath } from "../../trees/paths.js";
-import { areSameFiles } from "./bundle.js";
-import type { Version } from "./entries.js";
+import type { Rules } from "../access/access.js";
+import type { FolderEntry } from "../folder/folder.js";
+import { isComponentKind } from "../kinds.js";
+import { libraryPath } from "../sources.js";
+import { areSameFiles, beyond, Gatherer, HeldFile } from "./files.js";
 import {
   bundleLastResorts,
   bundleNames,
   depthOf,
+  findLastResorts,
+  haveSameRules,
   isNamedAlike,
-  makeDistinct,
-  type Names,
-  promptLastResorts,
+  itemLastResorts,
 } from "./names.js";
-import type { Offer } from "./offers.js";
-import type { Scan } from "./scan.js";
+import { type Offer, offerItems, type Terms, withoutCopies } from "./offers.js";
+import { CompiledPromptFile } from "./prompt-file.js";
+import type { ReadFile, Scan } from "./scan.js";
 
-class File implements PromptFile {
-  readonly dialect: string;
-  readonly bytes: Buffer;
-  #digest: string | undefined;
-  readonly #version: Version;
-
-  constructor(
-    readonly path: string,
-    version: Version,
-  ) {
-    this.dialect = version.draft.dialect;
-    this.bytes = version.bytes;
-    this.#version = version;
-  }
-
-  get digest(): string {
-    this.#digest ??= jointDigest(this.bytes, this.#version.used);
-    return this.#digest;
-  }
-
-  get usesOtherFiles(): boolean {
-    return this.#version.used.length > 0;
-  }
-
-  get formula(): string | undefined {
-    return this.#version.draft.formula;
-  }
-
-  static isOf(file: PromptFile, path: string, version: Version): boolean {
-    return #version in file && file.#version === version && file.path === path;
-  }
+/** What a reading made of one file, for the next. */
+export interface Kept {
+  now: ReadFile;
+  served: ReadFile;
+  built?: FilePrompt | Component;
 }
 
-/** By each file's path in the source. */
-export function buildPrompts(
-  { source, scope }: Scan,
-  offers: Offer[],
-  earlier: readonly ReadonlyMap<string, FilePrompt>[],
-): Map<string, FilePrompt> {
-  makeDistinct(offers, ({ candidate }) => promptLastResorts(candidate));
-  const bundled = new Map<Offer, { offer: Offer; names: Names }>();
-  for (const offer of offers) {
-    if (offer.files) bundled.set(offer, { offer, names: bundleNames(offer.candidate, offer.version.draft) });
-  }
-  makeDistinct([...bundled.values()], ({ offer, names }) => bundleLastResorts(offer.candidate, names));
+export interface Built {
+  prompts: FilePrompt[];
+  components: Component[];
+  plugins: Plugin[];
+  /** By each item's id. */
+  kept: Map<string, Kept>;
+}
 
-  const prompts = new Map<string, FilePrompt>();
-  const inputs = new Map<string, Input>();
-  for (const offer of offers) {
-    const { candidate, version, names, aliases, rules } = offer;
-    const { path } = candidate.file;
-    const shown = joinPath(source.path, path);
-    const built = earlier.map((reading) => reading.get(path));
-    const before = built.find((prompt) => prompt && File.isOf(prompt.file, shown, version));
-    const isSameFile = before !== undefined;
-    const location = (): SourceLocation => ({ file: `${source.location}/${path}`.replaceAll("/", sep) });
-    const ownNames = bundled.get(offer)?.names;
-    const bundle = ownNames && bundleOf(offer, ownNames, location(), (before ?? built[0])?.bundle);
-    if (isSameFile && bundle === before.bundle && isNamedAlike(before, offer)) {
-      prompts.set(path, before);
-      continue;
+/** `outer` has the rules of the whole source. `earlier` has what other readings built of it. */
+export function buildSource(scan: Scan, terms: Terms, outer: Rules, earlier: readonly Built[]): Built {
+  const { offers: all, dropped } = offerItems(scan, terms);
+  const gatherer = new Gatherer(scan, terms.guard, all, dropped);
+  const files = new Map<Offer, BundledFile[]>();
+  for (const offer of all) {
+    const gathered = gatherer.forItem(offer);
+    if (gathered) files.set(offer, gathered);
+  }
+  const offers = withoutCopies(scan, all, (a, b) => areSameFiles(files.get(a), files.get(b)));
+
+  const builder = new Builder(scan, outer, offers, files);
+  const result: Built = { prompts: [], components: [], plugins: [], kept: new Map() };
+  const offered = new Map(offers.map((offer) => [offer.scanned, offer]));
+  for (const scanned of scan.items) {
+    const { id, now, served } = scanned;
+    const offer = offered.get(scanned);
+    const before = earlier.map(({ kept }) => kept.get(id)).find((each) => each?.served === served);
+    const built = offer && builder.build(offer, before?.built);
+    result.kept.set(id, before?.now === now && before.built === built ? before : { now, served, built });
+    if (built && "kind" in built) result.components.push(built);
+    else if (built) result.prompts.push(built);
+  }
+
+  for (const [folder, placed] of scan.plugins) {
+    const rules = terms.guard(scan.scope.folder.find(folder.path) as FolderEntry);
+    const isItem = ({ candidate }: Offer["scanned"]): boolean => candidate.place.plugin === folder;
+    const isFiltered = scan.items.some(isItem) || [scan.source.spec, terms.whole].some(({ include }) => include);
+    // A plugin goes when `include` or `exclude` leaves it no item.
+    if (!rules || (isFiltered && !all.some(({ scanned }) => isItem(scanned)))) continue;
+    const path = joinPath(scan.source.path, folder.path);
+    const plugin: Plugin = { ...folder, path, rules: beyond(outer, rules), files: gatherer.gather(placed, rules) };
+    result.plugins.push(
+      earlier.flatMap(({ plugins }) => plugins).find((other) => isSamePlugin(other, plugin)) ?? plugin,
+    );
+  }
+  return result;
+}
+
+class Builder {
+  readonly #scan: Scan;
+  readonly #outer: Rules;
+  readonly #files: ReadonlyMap<Offer, BundledFile[]>;
+  readonly #lastResorts = new Map<Offer, string | undefined>();
+  readonly #bundleNames = new Map<Offer, Pick<Named, "names" | "lastResort">>();
+  /** Most files of a dialect take the same arguments, so they share what decodes and checks those. */
+  readonly #inputs = new Map<string, Input>();
+
+  constructor(scan: Scan, outer: Rules, offers: Offer[], files: ReadonlyMap<Offer, BundledFile[]>) {
+    this.#scan = scan;
+    this.#outer = outer;
+    this.#files = files;
+    // Prompts and skills share their names. Each other kind has its own.
+    const rivals = groupBy(offers, ({ scanned: { candidate } }) => isComponentKind(candidate.kind) && candidate.kind);
+    for (const group of rivals.values()) {
+      for (const [offer, name] of findLastResorts(group, ({ scanned }) => itemLastResorts(scanned.id)))
+        this.#lastResorts.set(offer, name);
     }
+    const bundled = (rivals.get(false) ?? [])
+      .filter((offer) => files.has(offer))
+      .map((offer) => ({
+        offer,
+        names: bundleNames(offer.scanned.candidate, (offer.item as CompiledPrompt).skillFile?.frontmatter.name),
+      }));
+    const resorts = findLastResorts(bundled, ({ offer, names }) => bundleLastResorts(offer.scanned.id, names));
+    for (const each of bundled) this.#bundleNames.set(each.offer, { names: each.names, lastResort: resorts.get(each) });
+  }
+
+  /** `before` was built from the same bytes. */
+  build(offer: Offer, before: Kept["built"]): Kept["built"] {
+    const { scanned, item, names, aliases } = offer;
+    const { candidate } = scanned;
+    const named = {
+      names,
+      depth: depthOf(candidate),
+      aliases,
+      lastResort: this.#lastResorts.get(offer),
+      rules: beyond(this.#outer, offer.rules),
+      plugin: candidate.place.plugin?.name,
+    };
+    const isAlike = before !== undefined && isNamedAlike(before, named) && before.plugin === named.plugin;
     try {
-      const item = isSameFile ? before.item : itemOf(offer, location(), inputs);
-      const file = isSameFile ? before.file : new File(shown, version);
-      prompts.set(path, { names, depth: depthOf(candidate), aliases, rules, item, file, bundle });
+      if ("dialect" in item) return this.#prompt(offer, item, named, before as FilePrompt | undefined, isAlike);
+      const component = this.#component(offer, item, named);
+      const isSame =
+        isAlike && "kind" in before && before.host === component.host && areSameFiles(before.files, component.files);
+      return isSame ? before : component;
     } catch (error) {
-      scope.problems.push(errorIn(path, error));
+      return void this.#scan.scope.problems.push(errorIn(candidate.file.path, error));
     }
   }
-  return prompts;
+
+  #prompt(
+    offer: Offer,
+    item: CompiledPrompt,
+    named: Named,
+    before: FilePrompt | undefined,
+    isAlike: boolean,
+  ): FilePrompt {
+    const bundle = this.#bundle(offer, item, named, before?.bundle);
+    if (before && isAlike && bundle === before.bundle) return before;
+    if (before) return { ...named, item: before.item, file: before.file, bundle };
+    const { candidate, served } = offer.scanned;
+    const file = new CompiledPromptFile(this.#scan.source.path, candidate.file.path, served);
+    return { ...named, item: this.#promptItem(offer, item, file), file, bundle };
+  }
+
+  #promptItem(offer: Offer, { definition }: CompiledPrompt, file: CompiledPromptFile): PromptItem {
+    const args = JSON.stringify(definition.args);
+    const whole = { name: offer.names[0], source: this.#location(offer), ...definition };
+    const item = buildPrompt(whole, file.renderer(), this.#inputs.get(args));
+    this.#inputs.set(args, item.input);
+    return item;
+  }
+
+  #bundle(
+    offer: Offer,
+    { skillFile }: CompiledPrompt,
+    { depth, rules }: Named,
+    before: Bundle | undefined,
+  ): Bundle | undefined {
+    const [names, files] = [this.#bundleNames.get(offer), this.#files.get(offer)];
+    if (!names || !files) return undefined;
+    const bundle: Bundle = {
+      ...names,
+      depth,
+      rules,
+      frontmatter: skillFile?.frontmatter,
+      files,
+      location: this.#location(offer),
+    };
+    return before && isNamedAlike(before, bundle) && areSameFiles(before.files, files) ? before : bundle;
+  }
+
+  #component(offer: Offer, { description, settings, body }: CompiledComponent, named: Named): Component {
+    const { candidate, served } = offer.scanned;
+    const { source } = this.#scan;
+    const file = new HeldFile(
+      joinPath(source.path, candidate.file.path),
+      libraryPath(source, candidate.file.real),
+      served.bytes,
+    );
+    const [kind, host] = [candidate.kind as Component["kind"], candidate.host as string];
+    return { ...named, kind, host, file, description, settings, body, files: this.#files.get(offer) };
+  }
+
+  #location({ scanned }: Offer): SourceLocation {
+    return { file: `${this.#scan.source.location}/${scanned.candidate.file.path}`.replaceAll("/", sep) };
+  }
 }
 
-/** Most files of a dialect take the same arguments, so they share what decodes and checks those. */
-function itemOf({ names, version }: Offer, source: SourceLocation, inputs: Map<string, Input>): PromptItem {
-  const { definition, render } = version.draft;
-  const args = JSON.stringify(definition.args);
-  const item = buildPrompt({ name: names[0], source, ...definition }, render, inputs.get(args));
-  inputs.set(args, item.input);
-  return item;
-}
-
-function bundleOf(offer: Offer, names: Names, location: SourceLocation, before: Bundle | undefined): Bundle {
-  const { draft } = offer.version;
-  const bundle: Bundle = {
-    names,
-    depth: depthOf(offer.candidate),
-    rules: [...offer.rules, draft.access],
-    frontmatter: draft.skillFile?.frontmatter,
-    files: offer.files ?? [],
-    location,
-  };
-  return before && isNamedAlike(before, bundle) && areSameFiles(before.files, bundle.files) ? before : bundle;
+function isSamePlugin(a: Plugin, b: Plugin): boolean {
+  const outline = ({ hosts, entry }: Plugin): string => JSON.stringify([hosts, entry]);
+  return (
+    a.name === b.name &&
+    a.path === b.path &&
+    outline(a) === outline(b) &&
+    haveSameRules(a, b) &&
+    areSameFiles(a.files, b.files)
+  );
 }

@@ -1,50 +1,153 @@
-// The first half of reading a source: what its files hold. `offers.ts` then decides what is served.
+// The first half of reading a source: which files it has, and what each compiles to. Nothing here asks who sees them.
 
-import { homedir } from "node:os";
-import { isInside, joinPath, parentOf, withSlashes } from "../../trees/paths.js";
-import { type Discovery, discover } from "../folder/discover.js";
-import { Folder } from "../folder/folder.js";
-import { Ignored } from "../folder/ignored.js";
-import { otherLibraryFinder } from "../folder/libraries.js";
-import { Scope } from "../folder/scope.js";
-import { HOME_FOLDERS } from "../layouts/projects.js";
-import type { OpenSource } from "../manifest/open-source.js";
-import type { Memory } from "../memory.js";
-import { claimsOf } from "./claims.js";
-import { readEntries, type SourceFile } from "./entries.js";
-import { Guards } from "./guards.js";
-import { type Parts, partsOf } from "./parts.js";
+import { type CompiledFile, compile } from "../../formats/compile.js";
+import { splitMarkdown } from "../../formats/header/split.js";
+import { errorIn } from "../../formats/report.js";
+import { decode } from "../../formats/text.js";
+import { isInside } from "../../trees/paths.js";
+import { type Candidate, type Discovery, discover } from "../folder/discover.js";
+import { whyNotPrompt } from "../folder/documents.js";
+import { Folder, type FolderEntry } from "../folder/folder.js";
+import type { Ignored } from "../folder/ignored.js";
+import { type Lookup, References } from "../folder/references.js";
+import { type PlacedFile, Scope } from "../folder/scope.js";
+import { KINDS } from "../kinds.js";
+import { isInHostsHome } from "../layouts/host-folders.js";
+import type { PluginFolder } from "../layouts/item-folder.js";
+import { layoutOfSource, type Standing } from "../layouts/layout.js";
+import { PLUGIN_SETTINGS } from "../layouts/plugins.js";
+import type { OpenSource } from "../sources.js";
+import { findNamedFiles } from "./named-files.js";
+
+/** A file's bytes and what they compile to. Readings share it for as long as neither it nor what it uses changes. */
+export interface ReadFile extends CompiledFile {
+  /** All that the result depends on besides `bytes` and `lookups`. */
+  readonly setting: string;
+  readonly bytes: Buffer;
+  readonly lookups: readonly Lookup[];
+}
+
+/** A candidate, once it has been read. */
+export interface Scanned {
+  readonly id: string;
+  readonly candidate: Candidate;
+  readonly now: ReadFile;
+  /** The same or, for a broken file in a watched folder, its last good reading. */
+  readonly served: ReadFile;
+  /** What it renders or attaches, and of those, what it attaches. */
+  readonly used: readonly FolderEntry[];
+  readonly attached: readonly FolderEntry[];
+  /** The files that its text names. */
+  readonly named: readonly PlacedFile[];
+}
 
 export interface Scan {
   source: OpenSource;
   scope: Scope;
   discovery: Discovery;
-  entries: ReadonlyMap<string, SourceFile>;
-  guards: Guards;
-  parts: Parts;
+  items: Scanned[];
+  plugins: Map<PluginFolder, PlacedFile[]>;
 }
 
-export async function scanSource(
-  source: OpenSource,
-  earlier: readonly ReadonlyMap<string, SourceFile>[],
-  { memory, thorough = false }: { memory?: Memory; thorough?: boolean },
-): Promise<Scan> {
-  const { tree, real, location, fences, followsLinks } = source;
+export interface ScanOptions {
+  ignored: Ignored;
+  /** The real folders of all the sources that share its tree. */
+  neighbours: readonly string[];
+  standing: Standing;
+  /** What earlier readings made of a file, the latest first. */
+  earlier(id: string): readonly Pick<Scanned, "now" | "served">[];
+  keepsLastGood: boolean;
+  isThorough: boolean;
+}
+
+const NO_FILES: readonly never[] = [];
+const NO_BYTES = Buffer.alloc(0);
+
+export async function scanSource(source: OpenSource, options: ScanOptions): Promise<Scan> {
+  const { tree, real, location, spec, followsLinks } = source;
+  const { neighbours, ignored, standing } = options;
   // People keep their own commands in a folder of dotfiles, and link to them from where the host looks.
-  const isInHostsHome = (link: string): boolean =>
-    HOME_FOLDERS.some((folder) => isInside(joinPath(location, link), `${withSlashes(homedir())}/${folder}`));
-  const folder = new Folder(tree, {
-    real,
-    fences,
-    mayLeave: (link) => followsLinks || isInHostsHome(link),
-    isInOtherLibrary: otherLibraryFinder(tree, real, memory?.libraries),
-  });
-  const scope = new Scope(folder, location, await Ignored.of(tree, memory), memory);
+  const mayLeave = (link: string, end: string): boolean =>
+    followsLinks ||
+    spec.git !== undefined ||
+    neighbours.some((folder) => isInside(end, folder)) ||
+    isInHostsHome(`${location}/${link}`);
+  const inner = neighbours.filter((folder) => folder !== real && isInside(folder, real));
+  const scope = new Scope(new Folder(tree, real, mayLeave), location, ignored, inner);
+  scope.layout = layoutOfSource(scope.folder, location, standing, scope.problems);
+
   const discovery = discover(scope);
-  const entries = await readEntries(scope, discovery.candidates, earlier, thorough);
-  const guards = new Guards(scope, entries.values());
-  const isEnclosed = ({ candidate }: SourceFile): boolean =>
-    guards.of(parentOf(parentOf(candidate.file.real))).length > 0;
-  const claims = claimsOf(scope, entries.values(), discovery.passedOver);
-  return { source, scope, discovery, entries, guards, parts: partsOf(scope, entries, claims, isEnclosed) };
+  const items: Scanned[] = [];
+  for (const candidate of discovery.candidates) items.push(await scanItem(scope, candidate, options));
+  const plugins = new Map<PluginFolder, PlacedFile[]>();
+  for (const plugin of discovery.plugins) {
+    const folder = scope.folder.find(plugin.path);
+    if (folder?.kind !== "folder" || scope.isInInnerSource(folder)) continue;
+    plugins.set(plugin, scope.filesUnder(folder, folder, { expected: PLUGIN_SETTINGS }));
+  }
+  return { source, scope, discovery, items, plugins };
+}
+
+async function scanItem(scope: Scope, candidate: Candidate, options: ScanOptions): Promise<Scanned> {
+  const { file, kind, name, place } = candidate;
+  const id = place.inline === undefined ? file.path : `${file.path}#${place.plugin?.name}:${kind}:${name}`;
+  const references = new References(scope, file);
+  const earlier = options.earlier(id);
+  const now = await readFile(scope, candidate, references, earlier, options.isThorough);
+  const last = options.keepsLastGood && !now.item && !now.skipped ? earlier[0]?.served : undefined;
+  const served = last && mayStay(scope, last, now) ? last : now;
+
+  const filesIn = (lookups: readonly Lookup[]): readonly FolderEntry[] =>
+    lookups.length === 0 ? NO_FILES : lookups.flatMap(({ found }) => (found && scope.folder.find(found.path)) || []);
+  const attached = filesIn(served.lookups.filter(({ isAttached }) => isAttached));
+  const named = served.item ? findNamedFiles(scope, candidate, served.item) : NO_FILES;
+  return { id, candidate, now, served, used: filesIn(served.lookups), attached, named };
+}
+
+async function readFile(
+  scope: Scope,
+  { file, kind, name, dialect, inCommands, place, own }: Candidate,
+  references: References,
+  earlier: readonly Pick<Scanned, "now">[],
+  isThorough: boolean,
+): Promise<ReadFile> {
+  const setting = `${kind} ${dialect?.name} ${inCommands} ${name}`;
+  let bytes: Buffer;
+  try {
+    bytes = place.inline === undefined ? scope.folder.read(file) : Buffer.from(place.inline);
+  } catch (error) {
+    return { setting, bytes: NO_BYTES, lookups: NO_FILES, problems: [errorIn(file.path, error)] };
+  }
+  const known = earlier.find(
+    ({ now }) =>
+      now.setting === setting &&
+      (now.bytes === bytes || (place.inline !== undefined && now.bytes.equals(bytes))) &&
+      now.lookups.every((lookup) => references.isCurrent(lookup)),
+  );
+  if (known) return known.now;
+
+  const skipped = inCommands || own || place.plugin ? undefined : whyNotPrompt(file, name, bytes, kind === "prompt");
+  const text = { path: file.path, name, bytes, dialect, references, isThorough };
+  const compiled = skipped ? { skipped, problems: [] } : await compile(text, KINDS[kind].compile);
+  return { ...compiled, setting, bytes, lookups: references.lookups.length > 0 ? references.lookups : NO_FILES };
+}
+
+/** The old text is under today's rules, so its header, and those of the files in it, must be as they were. */
+function mayStay(scope: Scope, last: ReadFile, now: ReadFile): boolean {
+  const isUnchanged = ({ found }: Lookup): boolean => {
+    const file = found && scope.folder.find(found.path);
+    if (!file || file.real !== found.real || scope.whyNotUsable(file, scope.folder.root)) return false;
+    return haveOneHeader(found.bytes, scope.folder.read(file));
+  };
+  try {
+    const isMarkdown = last.item && "dialect" in last.item ? last.item.dialect !== "gemini" : last.item?.hasHeader;
+    return isMarkdown === true && haveOneHeader(last.bytes, now.bytes) && last.lookups.every(isUnchanged);
+  } catch {
+    return false;
+  }
+}
+
+/** Throws if either header cannot be found. */
+function haveOneHeader(a: Buffer, b: Buffer): boolean {
+  return a === b || (b !== NO_BYTES && splitMarkdown(decode(a)).yaml === splitMarkdown(decode(b)).yaml);
 }

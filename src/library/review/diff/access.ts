@@ -1,19 +1,19 @@
 // Whether more people, or the model, can now reach a prompt.
 
-import type { Rule } from "../../../framework/access/rule.js";
+import { allOf, type Rule } from "../../../framework/access/rule.js";
 import { addTo } from "../../../framework/support/maps.js";
 import { memoized } from "../../../framework/support/memoized.js";
-import { isRestricted, mentionsRule } from "../../formats/header/access.js";
 import { admitsMore, audienceOf } from "./audience.js";
 import { type Finding, finding, say } from "./change.js";
-import { contentsOf, pathOf, type Served, type Side } from "./side.js";
-import type { Withheld } from "./withheld.js";
+import { givenFiles, pathOf, type Served, type Side } from "./side.js";
 
-/** The prompts that hold each file. In a commit, files with the same content are one buffer. */
-const holdersOf = memoized((base: Side): Map<Uint8Array, Served[]> => {
-  const holders = new Map<Uint8Array, Served[]>();
-  for (const served of base.served) for (const bytes of contentsOf(served, base)) addTo(holders, bytes, served);
-  return holders;
+/** The rules under which each file was given, by its path and by its content. In a commit, equal files are one buffer. */
+const rulesOfFiles = memoized((base: Side): Map<string | Uint8Array, (Rule | undefined)[]> => {
+  const rules = new Map<string | Uint8Array, (Rule | undefined)[]>();
+  for (const served of base.served) {
+    for (const { path, bytes, rule } of givenFiles(served)) for (const key of [path, bytes]) addTo(rules, key, rule);
+  }
+  return rules;
 });
 
 export function ruleFindings(before: Rule | undefined, after: Rule | undefined): Finding[] {
@@ -39,31 +39,37 @@ export function invokerFindings({ item: before }: Served, { item: after }: Serve
 }
 
 /** For a prompt whose file had an error. It is judged by the rule that the file then asked for. */
-export function mendedFindings(after: Served, base: Side, head: Side): Finding[] {
-  const { access } = base.find(pathOf(after));
-  if (access) return ruleFindings(access.rule, after.rule);
+export function mendedFindings(after: Served, { snapshot: { access } }: Side): Finding[] {
+  if (!access.isUnreadable(pathOf(after))) return ruleFindings(allOf(access.rulesAt(pathOf(after))), after.rule);
   const message = say`now for ${audienceOf(after.rule)}; its rule could not be read before`;
-  return [finding("access-unknown", message, isRestricted(head.versionOf(after).draft.access) ? undefined : "access")];
+  return [finding("access-unknown", message, after.prompt.file.compiled.rule ? undefined : "access")];
 }
 
 /** A new prompt widens nothing, unless its file was already there, and kept back by a filter, a source or its place. */
 export function addedFindings(after: Served, base: Side): Finding[] {
-  const { bytes, isSkipped } = base.find(pathOf(after));
+  const path = pathOf(after);
   const audience = audienceOf(after.rule);
-  const rules = (bytes && holdersOf(base).get(bytes))?.map(({ rule }) => rule) ?? [];
-  if (!bytes || isSkipped || !admitsMore(after.rule, rules)) return [finding("audience", say`for ${audience}`)];
+  const rules = rulesOfFiles(base).get(path) ?? rulesOfFiles(base).get(after.prompt.file.bytes) ?? [];
+  const wasEmpty = base.snapshot.findings.skipped.some(
+    ({ file, reason }) => file === path && reason === "an empty body",
+  );
+  if (!base.read(path) || wasEmpty || !admitsMore(after.rule, rules))
+    return [finding("audience", say`for ${audience}`)];
   const was = rules.length > 0 ? say`for ${audienceOf(rules[0])}` : say`there, and was not served`;
   return [finding("newly-served", say`now for ${audience}; the file was ${was}`, "access")];
 }
 
-/** For each file that a prompt now gives, and that the base kept back. A partial with no rule is there to be used. */
-export function givenFileFindings(after: Served, head: Side, withheld: Withheld): Finding[] {
-  const placed = head.placed(after);
-  const partials = new Set<unknown>(placed.used.filter(({ isAttached }) => !isAttached));
-  return placed.given.flatMap((given) => {
-    const original = withheld.originalOf(placed, given);
-    if (!original || (partials.has(given) && !mentionsRule(original))) return [];
-    const message = say`gives ${given.file.path} to ${audienceOf(after.rule)}; the file was there, and was not served`;
-    return finding("newly-served", message, "access");
-  });
+/** For each file that a prompt gives to more people than the base did. A partial with no rule is there to be used. */
+export function givenFileFindings(after: Served, base: Side): Finding[] {
+  const { access } = base.snapshot;
+  const known = rulesOfFiles(base);
+  return givenFiles(after)
+    .slice(1)
+    .flatMap(({ path, bytes, rule, isPartial }) => {
+      const rules = [...(known.get(path) ?? []), ...(known.get(bytes) ?? [])];
+      if (isPartial && access.has(path)) rules.push(allOf(access.rulesAt(path)));
+      if ((rules.length === 0 && !base.read(path)?.length) || !admitsMore(rule, rules)) return [];
+      const was = rules.length > 0 ? say`for ${audienceOf(rules[0])}` : say`there, and was not served`;
+      return finding("newly-served", say`gives ${path} to ${audienceOf(rule)}; the file was ${was}`, "access");
+    });
 }

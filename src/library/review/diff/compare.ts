@@ -1,7 +1,7 @@
 import { kindOf } from "../../../framework/sources/library.js";
 import type { Argument } from "../../formats/definition.js";
 import type { Problem } from "../../formats/report.js";
-import { MANIFEST } from "../../reader/folder/libraries.js";
+import { MANIFEST } from "../../reader/manifest/manifest.js";
 import { addedFindings, givenFileFindings, invokerFindings, mendedFindings, ruleFindings } from "./access.js";
 import { argumentFindings } from "./arguments.js";
 import { type Change, type Comparison, type Finding, finding, hasImpact, IMPACTS, joined, say } from "./change.js";
@@ -11,13 +11,11 @@ import { gainedNames, nameFindings } from "./names.js";
 import { pairsOf } from "./pairs.js";
 import { pathOf, type Served, type Side } from "./side.js";
 import { patchesOf } from "./text.js";
-import { Withheld } from "./withheld.js";
 
 export async function compare(base: Side, head: Side): Promise<Omit<Comparison, "base">> {
   const pairs = await pairsOf(base, head);
   const [lost, gained] = [nameFindings(base, head, pairs), gainedNames(base, head)];
   const changes = new Map<Served, Change>();
-  const withheld = new Withheld(base.snapshot, head.snapshot);
   /** The prompts with new text, unless more people are already known to see them. */
   const mayExpose = new Map<Served, Served | undefined>();
   const record = async (
@@ -26,9 +24,9 @@ export async function compare(base: Side, head: Side): Promise<Omit<Comparison, 
     status: Change["status"],
     findings: Finding[],
   ): Promise<void> => {
-    const patches = await patchesOf(before, after, base, head);
+    const patches = await patchesOf(before, after);
     const isWidened = (): boolean => findings.some(({ id }) => id === "access-widened" || id === "newly-served");
-    if (!isWidened() && status !== "mended") findings.push(...givenFileFindings(after, head, withheld));
+    if (!isWidened() && status !== "mended") findings.push(...givenFileFindings(after, base));
     changes.set(after, { ...identityOf(after, head), status, findings, patches });
     const isRewritten = patches.length > 0 || before?.prompt.file.bytes !== after.prompt.file.bytes;
     if (isRewritten && !isWidened()) mayExpose.set(after, before);
@@ -45,14 +43,14 @@ export async function compare(base: Side, head: Side): Promise<Omit<Comparison, 
     if (names) ofNames.push(finding("name-added", say`now answers to ${joined(names)}`));
     if (ofNames.length === 0 && isUntouched(before, after)) continue;
     const status = pathOf(before) === pathOf(after) ? "changed" : "moved";
-    await record(before, after, status, [...ofNames, ...differences(before, after, base, head)]);
+    await record(before, after, status, [...ofNames, ...differences(before, after)]);
   }
   const kept = new Set(pairs.values());
   for (const after of head.served.filter((served) => !kept.has(served))) {
-    if (base.errorIn(pathOf(after))) await record(undefined, after, "mended", mendedFindings(after, base, head));
+    if (base.errorIn(pathOf(after))) await record(undefined, after, "mended", mendedFindings(after, base));
     else await record(undefined, after, "added", addedFindings(after, base));
   }
-  for (const [after, exposure] of await exposuresIn(mayExpose, base, head)) changes.get(after)?.findings.push(exposure);
+  for (const [after, exposure] of await exposuresIn(mayExpose, base)) changes.get(after)?.findings.push(exposure);
 
   const findings = manifestFindings(base, head);
   const manifest: Change = {
@@ -77,13 +75,12 @@ function isUntouched(before: Served, after: Served): boolean {
   return old.file === now.file && old.bundle === now.bundle && before.rule?.key === after.rule?.key;
 }
 
-function differences(before: Served, after: Served, base: Side, head: Side): Finding[] {
-  const argumentsOf = (served: Served, side: Side): Argument[] =>
-    side.versionOf(served).draft.definition.args as Argument[];
+function differences(before: Served, after: Served): Finding[] {
+  const argumentsOf = ({ prompt }: Served): Argument[] => prompt.file.compiled.definition.args as Argument[];
   const findings = [
     ...ruleFindings(before.rule, after.rule),
     ...invokerFindings(before, after),
-    ...argumentFindings(argumentsOf(before, base), argumentsOf(after, head)),
+    ...argumentFindings(argumentsOf(before), argumentsOf(after)),
   ];
   const [was, is] = [kindOf(before.prompt), kindOf(after.prompt)];
   if (was === "skill" && is !== "skill") findings.push(finding("skill-lost", say`no longer a skill`, "breaking"));

@@ -1,16 +1,21 @@
 // Finds restricted text that has come to stand where more people see it: pasted, rendered, attached or bundled.
 
+import type { Rule } from "../../../framework/access/rule.js";
 import { addTo } from "../../../framework/support/maps.js";
 import { digestOf } from "../../formats/digest.js";
-import { holdsAccessRule } from "../../formats/header/access.js";
 import { abridge, isText } from "../../formats/text.js";
-import { joinPath } from "../../trees/paths.js";
 import { admitsMore, audienceOf } from "./audience.js";
 import { type Finding, finding, say } from "./change.js";
-import { bodyIn } from "./placed.js";
-import { contentsOf, distinctRules, type Served, type Side } from "./side.js";
+import { distinctRules, givenFiles, type Served, type Side } from "./side.js";
 import { bodyOf, headerTextsOf } from "./text.js";
-import { contentAt } from "./withheld.js";
+
+/** One file of a prompt, and who gets it. */
+interface Holder {
+  served: Served;
+  rule: Rule | undefined;
+  bytes: Uint8Array;
+  isOwnFile: boolean;
+}
 
 /** The lines and sentences of a text. A binary file is one, its digest. */
 interface Passages {
@@ -21,6 +26,7 @@ interface Passages {
 
 const SHORTEST_DISTINCTIVE = 20;
 const LONGEST_QUOTE = 60;
+const HEADER = /^---\r?\n.*?\n---\r?\n/s;
 const BREAK = /\n|(?<=[.!?。])\s/;
 const LIST_MARK = /^(?:[-*+>#]+|\d+[.)]) /;
 /** What follows a key or a comment's mark, in a file of any kind. */
@@ -34,87 +40,72 @@ const passagesByFile = new WeakMap<Uint8Array, Passages>();
 export async function exposuresIn(
   changed: ReadonlyMap<Served, Served | undefined>,
   base: Side,
-  head: Side,
 ): Promise<Map<Served, Finding>> {
-  const rules = distinctRules([...changed.keys()]);
-  const narrower = distinctRules(base.served).filter((old) => rules.some((rule) => admitsMore(rule, [old])));
-  const keys = new Set(narrower.map((rule) => rule?.key));
   const exposures = new Map<Served, Finding>();
-  const unserved = changed.size > 0 ? unservedPassages(base) : new Map<string, string>();
-  if (keys.size + unserved.size === 0) return exposures;
+  const rules = distinctRules([...changed.keys()]);
+  const holders = changed.size > 0 ? base.served.flatMap(holdersIn) : [];
+  const narrower = distinctRules(holders).filter((old) => rules.some((rule) => admitsMore(rule, [old])));
+  const keys = new Set(narrower.map((rule) => rule?.key));
+  if (keys.size === 0) return exposures;
 
-  /** The prompts that have gained each passage. */
-  const gainers = new Map<string, Served[]>();
+  /** The files that have gained each passage. */
+  const gainers = new Map<string, Holder[]>();
   for (const [after, before] of changed) {
-    const had = new Set(before && (await passagesOf(before, base, "all")));
-    for (const passage of new Set(await passagesOf(after, head, "all"))) {
-      if (!had.has(passage)) addTo(gainers, passage, after);
+    const had = new Set<string>();
+    for (const old of before ? holdersIn(before) : []) {
+      if (old.rule?.key === before?.rule?.key) for (const passage of await passagesOf(old, "all")) had.add(passage);
+    }
+    for (const holder of holdersIn(after)) {
+      for (const passage of await passagesOf(holder, "all")) if (!had.has(passage)) addTo(gainers, passage, holder);
     }
   }
-  const restricted = gainers.size > 0 ? base.served.filter(({ rule }) => keys.has(rule?.key)) : [];
-  for (const [passage, owners] of await ownersOf(gainers, restricted, unserved, base)) {
-    const [owner] = owners;
+  const restricted = gainers.size > 0 ? holders.filter(({ rule }) => keys.has(rule?.key)) : [];
+  for (const [passage, owners] of await ownersOf(gainers, restricted, holders)) {
+    const [owner] = owners as [Holder];
     const known = distinctRules(owners);
-    for (const after of gainers.get(passage) ?? []) {
-      if (exposures.has(after) || !admitsMore(after.rule, known)) continue;
-      const origin = owner
-        ? say`${base.nameOf(owner)}, which was for ${audienceOf(owner.rule)}`
-        : say`${unserved.get(passage) as string}, which has a rule and was not served`;
-      const message = say`gives ${audienceOf(after.rule)} text from ${origin}: ${abridge(passage, LONGEST_QUOTE)}`;
-      exposures.set(after, finding("restricted-text", message, "access"));
+    for (const { served, rule } of gainers.get(passage) ?? []) {
+      if (exposures.has(served) || !admitsMore(rule, known)) continue;
+      const origin = say`${base.nameOf(owner.served)}, which was for ${audienceOf(owner.rule)}`;
+      const message = say`gives ${audienceOf(rule)} text from ${origin}: ${abridge(passage, LONGEST_QUOTE)}`;
+      exposures.set(served, finding("restricted-text", message, "access"));
     }
   }
   return exposures;
 }
 
-/** The path of the file that has each, among the files that are left out of a skill for a rule of their own. */
-function unservedPassages(base: Side): Map<string, string> {
-  const paths = new Map<string, string>();
-  for (const served of base.served) {
-    const { entry, open, bundled } = base.placed(served);
-    const given = new Set(bundled.map(({ file }) => file.real));
-    for (const [, { path, name, real }] of entry.candidate.own?.files ?? []) {
-      const bytes = given.has(real) ? undefined : contentAt(open.tree, real);
-      if (!bytes || !holdsAccessRule(name, bytes)) continue;
-      for (const passage of passagesIn(`${Buffer.from(bodyIn(bytes))}`).distinctive)
-        paths.set(passage, joinPath(open.path, path));
-    }
-  }
-  return paths;
+function holdersIn(served: Served): Holder[] {
+  return givenFiles(served).map(({ bytes, rule }, index) => ({ served, rule, bytes, isOwnFile: index === 0 }));
 }
 
-/** Of the passages that a restricted file had and no open one, all the prompts that had each. */
+/** Of the passages that a restricted file had and no open one, all the files that had each. */
 async function ownersOf(
   wanted: ReadonlyMap<string, unknown>,
-  restricted: Served[],
-  unserved: ReadonlyMap<string, string>,
-  base: Side,
-): Promise<Map<string, Served[]>> {
-  const owners = new Map<string, Served[]>();
-  for (const passage of unserved.keys()) if (wanted.has(passage)) owners.set(passage, []);
-  for (const served of restricted) {
-    for (const passage of await passagesOf(served, base, "distinctive"))
-      if (wanted.has(passage)) owners.set(passage, []);
+  restricted: Holder[],
+  all: Holder[],
+): Promise<Map<string, Holder[]>> {
+  const owners = new Map<string, Holder[]>();
+  for (const holder of restricted) {
+    for (const passage of await passagesOf(holder, "distinctive")) if (wanted.has(passage)) owners.set(passage, []);
   }
-  for (const served of base.served) {
+  for (const holder of all) {
     if (owners.size === 0) break;
-    for (const passage of await passagesOf(served, base, "all")) {
-      if (served.rule) owners.get(passage)?.push(served);
+    for (const passage of await passagesOf(holder, "all")) {
+      if (holder.rule) owners.get(passage)?.push(holder);
       else owners.delete(passage);
     }
   }
   return owners;
 }
 
-async function passagesOf(served: Served, side: Side, which: keyof Passages): Promise<string[]> {
-  const [own, ...others] = contentsOf(served, side) as [Buffer, ...Buffer[]];
-  if (!passagesByFile.has(own)) passagesByFile.set(own, passagesIn(await bodyOf(served)));
-  for (const bytes of others) {
-    if (!passagesByFile.has(bytes)) passagesByFile.set(bytes, passagesIn(isText(bytes) ? `${bytes}` : digestOf(bytes)));
+async function passagesOf({ served, bytes, isOwnFile }: Holder, which: keyof Passages): Promise<string[]> {
+  if (!passagesByFile.has(bytes)) {
+    const text = isOwnFile ? await bodyOf(served) : isText(bytes) ? `${bytes}` : digestOf(bytes);
+    const { all, distinctive } = passagesIn(text.replace(HEADER, ""));
+    passagesByFile.set(bytes, { all: [...all, ...withValues(split(HEADER.exec(text)?.[0] ?? ""))], distinctive });
   }
   // A header is searched, but is never distinctive: prompts have their settings in common.
-  const inHeader = which === "all" ? withValues((await headerTextsOf(served)).flatMap(split)) : [];
-  return [...[own, ...others].flatMap((bytes) => passagesByFile.get(bytes)?.[which] ?? []), ...inHeader];
+  const inHeader = isOwnFile && which === "all" ? withValues((await headerTextsOf(served)).flatMap(split)) : [];
+  return [...(passagesByFile.get(bytes)?.[which] ?? []), ...inHeader];
 }
 
 function passagesIn(text: string): Passages {

@@ -52,7 +52,7 @@ function channelFor(channels: Channels, caller: Caller): string {
 }
 
 /** By its path in the manifest, each setting that decides what is served. */
-function settingsOf({ snapshot: { origin } }: Side): Map<string, string> {
+function settingsOf({ snapshot: { origin, library } }: Side): Map<string, string> {
   const { name, sources = {}, aliases = {}, channels = {} } = origin.manifest ?? {};
   const settings = new Map<string, string>();
   const add = (path: string, values: object): void => {
@@ -63,7 +63,7 @@ function settingsOf({ snapshot: { origin } }: Side): Map<string, string> {
   };
   add("", { name });
   for (const [key, spec] of Object.entries(sources)) {
-    const commit = origin.open.find((source) => source.name === key)?.commit;
+    const commit = library.sources.find((source) => source.name === key)?.commit;
     add(`sources.${key}.`, { ...spec, git: withoutCredential(spec), commit, ignore: undefined });
   }
   add("aliases.", aliases);

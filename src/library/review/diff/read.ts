@@ -15,11 +15,11 @@ export async function readSides(
 ): Promise<{ base: Side; head: Side }> {
   const checkout = await checkoutAt(folder, revision);
   const now = await readTarget(folder, options);
-  const hasLinks = now.snapshot.origin.open.some(({ followsLinks }) => followsLinks);
+  const hasLinks = Object.values(now.snapshot.origin.manifest?.sources ?? {}).some(({ links }) => links);
   const past = hasLinks ? await withSurroundings(checkout, now.tree) : checkout;
   const head = whole(new Side(now.tree, now.snapshot), "now");
   // A file that has not changed is then neither fetched from git nor compiled again.
-  for (const bytes of new Set(head.served.flatMap((served) => contentsOf(served, head)))) {
+  for (const bytes of new Set(head.served.flatMap((served) => contentsOf(served)))) {
     shareBlob(bytes as Buffer, checkout.commit);
   }
   const then = await readLibrary(past, { ...options, previous: now.snapshot });

@@ -1,28 +1,17 @@
 import { allOf, type Rule } from "../../../framework/access/rule.js";
 import type { Entry } from "../../../framework/sources/entry.js";
-import type { FilePrompt } from "../../../framework/sources/library.js";
+import { type FilePrompt, otherFiles } from "../../../framework/sources/library.js";
 import { Registry } from "../../../framework/sources/registry.js";
 import type { Release } from "../../../framework/sources/release.js";
 import type { Problem } from "../../formats/report.js";
-import { keyOf } from "../../reader/library.js";
 import type { Snapshot } from "../../reader/snapshot.js";
-import type { Version } from "../../reader/source/entries.js";
-import { isInside, pathFrom } from "../../trees/paths.js";
+import type { HeldFile } from "../../reader/source/files.js";
+import type { CompiledPromptFile } from "../../reader/source/prompt-file.js";
 import type { FileTree } from "../../trees/tree.js";
-import { type PlacedPrompt, promptsOf } from "./placed.js";
 
 /** A prompt or skill that a library serves. */
 export interface Served extends Entry<"prompt"> {
-  readonly prompt: FilePrompt;
-}
-
-/** A file, whether or not it is served. */
-interface Found {
-  bytes?: Buffer;
-  /** Set if it is in a prompt's place, and holds none, as an empty file does. */
-  isSkipped?: boolean;
-  /** Set if its rule could be read: to that rule, within its source's. */
-  access?: { rule: Rule | undefined };
+  readonly prompt: FilePrompt & { readonly file: CompiledPromptFile };
 }
 
 /** The library on one side of a comparison. */
@@ -34,7 +23,6 @@ export class Side {
   readonly names: ReadonlySet<string>;
   readonly errors: Problem[];
   readonly #errorsByFile: Map<string, Problem>;
-  readonly #placed: Map<FilePrompt, PlacedPrompt>;
 
   constructor(
     readonly tree: FileTree,
@@ -47,7 +35,6 @@ export class Side {
     this.names = new Set(this.release.promptNames());
     this.errors = findings.problems.filter(({ severity }) => severity === "error");
     this.#errorsByFile = new Map(this.errors.map((error) => [error.usedBy ?? error.file, error]));
-    this.#placed = new Map(promptsOf(snapshot).map((placed) => [placed.prompt, placed]));
   }
 
   /** As it is listed for a caller who sees everything. */
@@ -55,32 +42,13 @@ export class Side {
     return this.registry.everything().nameOf("prompt", served) ?? served.names[0];
   }
 
-  placed({ prompt }: Served): PlacedPrompt {
-    return this.#placed.get(prompt) as PlacedPrompt;
-  }
-
-  versionOf(served: Served): Version {
-    return this.placed(served).entry.served as Version;
-  }
-
   /** What keeps the prompt in this file from being served, if anything does. */
   errorIn(path: string): Problem | undefined {
     return this.#errorsByFile.get(path);
   }
 
-  find(path: string): Found {
-    const { origin, cache } = this.snapshot;
-    for (const source of origin.open.filter((open) => isInside(path, open.path))) {
-      const entry = cache.sources.get(keyOf(source))?.entries.get(pathFrom(source.path, path));
-      if (!entry) continue;
-      const { bytes, reading } = entry.compiled;
-      const access = reading.access && { rule: allOf([...source.rules, reading.access]) };
-      return { bytes, isSkipped: reading.skipped !== undefined, access };
-    }
-    return { bytes: this.#read(path) };
-  }
-
-  #read(path: string): Buffer | undefined {
+  /** Whether or not it is served. */
+  read(path: string): Buffer | undefined {
     try {
       return this.tree.read(`${this.tree.root}/${path}`);
     } catch {
@@ -94,11 +62,28 @@ export function pathOf({ prompt }: Served): string {
 }
 
 /** The content of its file, of those that it renders or attaches, and of those that go with it. */
-export function contentsOf(served: Served, side: Side): Uint8Array[] {
-  const { bytes, used } = side.versionOf(served);
-  return [bytes, ...[...used, ...(served.prompt.bundle?.files ?? [])].map((file) => file.bytes)];
+export function contentsOf({ prompt: { file, bundle } }: Served): Uint8Array[] {
+  return [file, ...file.used, ...(bundle?.files ?? [])].map(({ bytes }) => bytes);
 }
 
-export function distinctRules(served: readonly Served[]): (Rule | undefined)[] {
+export function distinctRules(served: readonly { rule: Rule | undefined }[]): (Rule | undefined)[] {
   return [...new Map(served.map(({ rule }) => [rule?.key, rule])).values()];
+}
+
+export interface GivenFile {
+  /** In the library. */
+  path: string;
+  bytes: Uint8Array;
+  rule: Rule | undefined;
+  isPartial?: boolean;
+}
+
+/** A prompt's own file first, and then each that it renders, attaches or brings along. */
+export function givenFiles({ prompt: { file, bundle }, rule }: Served): GivenFile[] {
+  const bundled = (bundle ? otherFiles(bundle) : []) as HeldFile[];
+  return [
+    { path: file.path, bytes: file.bytes, rule },
+    ...file.used.map(({ path, bytes, isAttached }) => ({ path, bytes, rule, isPartial: !isAttached })),
+    ...bundled.map(({ origin, bytes, rules = [] }) => ({ path: origin, bytes, rule: allOf(rules, rule) })),
+  ];
 }

@@ -9,11 +9,11 @@ import { digestOf } from "../../formats/digest.js";
 import type { Document } from "../../formats/header/header.js";
 import { splitMarkdown } from "../../formats/header/split.js";
 import { decode, isText } from "../../formats/text.js";
-import type { Version } from "../../reader/source/entries.js";
+import type { CompiledPromptFile as Version } from "../../reader/source/prompt-file.js";
 import { plainTranscript } from "../messages.js";
 import { patchOf } from "../patch.js";
 import type { Patch } from "./change.js";
-import type { Served, Side } from "./side.js";
+import type { Served } from "./side.js";
 
 const RENDER_TAG = /\{%-?\s*render\s+["']([^"'\n]+)["']([\s\S]{0,500}?)-?%\}/g;
 const COMMENT = /(?<!\S)#.*/g;
@@ -22,8 +22,8 @@ const JUDGED_KEYS = ["roles", "permissions", "user-invocable", "disable-model-in
 const SAMPLES: Record<string, unknown> = { number: 1, integer: 1, boolean: true, array: [], object: {} };
 
 /** Without `before`, all is new. */
-export async function patchesOf(before: Served | undefined, after: Served, base: Side, head: Side): Promise<Patch[]> {
-  const [old, now] = [before && base.versionOf(before), head.versionOf(after)];
+export async function patchesOf(before: Served | undefined, after: Served): Promise<Patch[]> {
+  const [old, now] = [before?.prompt.file, after.prompt.file];
   const patches: Patch[] = [];
   const add = (of: string, was = "", is = ""): void => void patches.push({ of, lines: patchOf(was, is) });
   if (old !== now) {
@@ -52,7 +52,7 @@ async function documentOf(dialect: keyof typeof DIALECTS, bytes: Uint8Array): Pr
 
 /** The body, with each partial in the place where it is first rendered. One rendering would show only one branch. */
 async function templateOf(served: Served, { used }: Version): Promise<string> {
-  const partials = new Map(used.flatMap(({ file, bytes, isAttached }) => (isAttached ? [] : [[file.path, bytes]])));
+  const partials = new Map(used.flatMap(({ path, bytes, isAttached }) => (isAttached ? [] : [[path, bytes]])));
   const take = (path: string): string => {
     const { body } = splitMarkdown(decode(partials.get(path) as Buffer));
     partials.delete(path);
@@ -74,11 +74,11 @@ function isPartialNamed(name: string, path: string): boolean {
 }
 
 /** The text with the defaults, and a stand-in for each other value. */
-async function sampleOf({ draft }: Version): Promise<string> {
-  const args = (draft.definition.args ?? []) as Argument[];
+async function sampleOf(file: Version): Promise<string> {
+  const args = (file.compiled.definition.args ?? []) as Argument[];
   const sample = (arg: Argument): unknown => arg.default ?? arg.enum?.[0] ?? SAMPLES[arg.type ?? ""] ?? `<${arg.name}>`;
   try {
-    const rendered = await draft.render(Object.fromEntries(args.map((arg) => [arg.name, sample(arg)])));
+    const rendered = await file.renderer()(Object.fromEntries(args.map((arg) => [arg.name, sample(arg)])));
     return typeof rendered === "string" ? rendered : plainTranscript(rendered);
   } catch (error) {
     return `(${messageOf(error)})`;
@@ -86,7 +86,7 @@ async function sampleOf({ draft }: Version): Promise<string> {
 }
 
 /** A line for each setting and comment, in an order and a spelling that reformatting does not change. */
-async function headerOf({ draft, bytes }: Version): Promise<string> {
+async function headerOf({ compiled: draft, bytes }: Version): Promise<string> {
   const document = await documentOf(draft.dialect, bytes);
   const { header, body } = document;
   const isBody = (key: string): boolean => key === "prompt" && header.text(key) === body.trim();
@@ -131,7 +131,7 @@ function filesOf({ prompt: { bundle } }: Served, { used }: Version): Map<string,
   const attached = used.filter(({ isAttached }) => isAttached);
   const bundled = bundle ? otherFiles(bundle) : [];
   return new Map<string, File>([
-    ...attached.map(({ file, bytes }) => [file.path, { bytes }] as const),
+    ...attached.map(({ reference, bytes }) => [reference, { bytes }] as const),
     ...bundled.map((file) => [file.path, file] as const),
   ]);
 }

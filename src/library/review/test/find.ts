@@ -1,7 +1,7 @@
 import { TEST_FILE } from "../../reader/folder/documents.js";
 import { Folder, type FolderEntry } from "../../reader/folder/folder.js";
 import { Ignored } from "../../reader/folder/ignored.js";
-import { MANIFEST } from "../../reader/folder/libraries.js";
+import { MANIFEST } from "../../reader/manifest/manifest.js";
 import { isInside, isPassedOver } from "../../trees/paths.js";
 import type { FileTree } from "../../trees/tree.js";
 
@@ -14,7 +14,7 @@ export interface TestFiles {
 
 /** A hidden folder is searched only on the way to one of `promptFolders`, such as `.claude/commands`. */
 export async function findTests(tree: FileTree, promptFolders: readonly string[]): Promise<TestFiles> {
-  const folder = new Folder(tree, { real: tree.root, fences: [], mayLeave: () => false });
+  const folder = new Folder(tree, tree.root, () => false);
   const ignored = await Ignored.of(tree);
   const found: TestFiles = { files: new Map(), libraries: [] };
   const search = (parent: FolderEntry): void => {

@@ -1,18 +1,28 @@
-import type { Discovery } from "./discover.js";
-import { mayBePrompt } from "./documents.js";
-import type { FolderEntry } from "./folder.js";
-import { MANIFEST } from "./libraries.js";
-import { type Scope, whyClosed } from "./scope.js";
+import { mayBePrompt } from "../folder/documents.js";
+import type { FolderEntry } from "../folder/folder.js";
+import { whyClosed } from "../folder/scope.js";
+import { MANIFEST } from "../manifest/manifest.js";
+import type { Scan } from "./scan.js";
 
 const DEEPEST_SEARCH = 3;
 const MOST_NAMED = 5;
 
-/** Warns of what may be prompts outside a project's prompt folders. `isUsed` knows the real paths that are served. */
-export function warnOfLeftOut(scope: Scope, { leftOut }: Discovery, isUsed: (real: string) => boolean): void {
+/** Warns of what may be prompts outside a project's prompt folders. */
+export function warnOfLeftOut({ scope, discovery: { leftOut }, items: scanned }: Scan): void {
+  if (leftOut.length === 0) return;
+  const used = new Set(
+    scanned.flatMap(({ candidate, attached }) => [candidate.file, ...attached].map(({ real }) => real)),
+  );
   const hasPrompts = (item: FolderEntry, depth: number): boolean => {
     try {
-      if (whyClosed(item) || item.name === "_partials" || scope.isIgnored(item, scope.folder.root)) return false;
-      if (item.kind === "file") return mayBePrompt(item) && !isUsed(item.real);
+      if (
+        whyClosed(item) ||
+        scope.isInInnerSource(item) ||
+        item.name === "_partials" ||
+        scope.isIgnored(item, scope.folder.root)
+      )
+        return false;
+      if (item.kind === "file") return mayBePrompt(item) && !used.has(item.real);
       return depth > 0 && [...scope.folder.list(item).values()].some((child) => hasPrompts(child, depth - 1));
     } catch {
       return false;

@@ -1,0 +1,129 @@
+// Who sees a file: those who pass every rule over it. These are the rule of each source that holds it, each `restrict`
+// entry on its path or above it, the header of each SKILL.md above it, and its own header. Nothing else counts, so the
+// same files always give the same answer. The files beside this one have the mistakes that keep a file from everybody.
+
+import { type AccessRules, isRestricted } from "../../../framework/access/rule.js";
+import { addTo, ensured } from "../../../framework/support/maps.js";
+import { readRule } from "../../formats/header/rule.js";
+import { FileError } from "../../formats/report.js";
+import { isInside, joinPath, nameOf, parentOf, pathFrom } from "../../trees/paths.js";
+import type { FileTree } from "../../trees/tree.js";
+import { skillFileIn } from "../folder/documents.js";
+import { listingAt, realPathIn } from "../folder/folder.js";
+import { asPath, matchesPath } from "../manifest/patterns.js";
+import type { SourceOptions } from "../options.js";
+
+/** Over a file that is excluded, or whose rule cannot be read. Such a file is not served at all. */
+export const NOBODY: AccessRules = { roles: [] };
+
+export type Rules = readonly AccessRules[];
+
+/** A folder, by its real path, and what a source or `loadPrompts` says of it. */
+export interface Area {
+  real: string;
+  settings: SourceOptions;
+}
+
+/** What only the reading of the items can tell, by real path. */
+export interface Found {
+  /** `exclude` has their names. */
+  excluded: ReadonlySet<string>;
+  /** Their headers cannot be read. */
+  unreadable: ReadonlySet<string>;
+}
+
+/** The rules over the files of one tree. */
+export class Access {
+  readonly #tree: FileTree;
+  /** Innermost first. */
+  readonly #sources: Area[];
+  readonly #whole: Area;
+  readonly #found: Found;
+  readonly #byPath = new Map<string, AccessRules[]>();
+  readonly #byPattern: { folder: string; pattern: string; rule: AccessRules }[] = [];
+  readonly #folders = new Map<string, Rules>();
+  readonly #excludedFolders = new Map<string, boolean>();
+
+  /** `whole` has the options of `loadPrompts`, which hold over every source. */
+  constructor(tree: FileTree, sources: Area[], whole: Area, found: Found) {
+    this.#tree = tree;
+    this.#sources = sources.toSorted((a, b) => b.real.length - a.real.length);
+    this.#whole = whole;
+    this.#found = found;
+    for (const { real, settings } of [whole, ...sources]) {
+      const { roles, permissions, restrict = {} } = settings;
+      if (isRestricted(settings)) addTo(this.#byPath, real, { roles, permissions });
+      for (const [entry, rule] of Object.entries(restrict)) {
+        const path = asPath(entry);
+        if (path.includes("*")) this.#byPattern.push({ folder: real, pattern: path, rule });
+        else addTo(this.#byPath, joinPath(realPathIn(tree, real, parentOf(path)), nameOf(path)), rule);
+      }
+    }
+  }
+
+  /** Every rule over a real path, outermost first. There need be nothing at that path. */
+  rulesAt(real: string): Rules {
+    const rules = [...this.#overFolder(parentOf(real)), ...this.#inManifest(real), ...this.#inHeaders(real)];
+    return this.isExcluded(real) ? [...rules, NOBODY] : rules;
+  }
+
+  /** Only those that the manifest has. */
+  manifestRulesAt(real: string): Rules {
+    return real === "" ? [] : [...this.manifestRulesAt(parentOf(real)), ...this.#inManifest(real)];
+  }
+
+  /** A source's `exclude` is about its own files, and not about those of a source inside it. */
+  isExcluded(real: string): boolean {
+    if (this.#found.excluded.has(real) || excludes(this.#whole, real)) return true;
+    const source = this.#sources.find((each) => isInside(real, each.real));
+    if (real === "" || real === source?.real) return false;
+    const parent = parentOf(real);
+    return excludes(source, real) || ensured(this.#excludedFolders, parent, () => this.isExcluded(parent));
+  }
+
+  #overFolder(real: string): Rules {
+    if (real === "") return [];
+    return ensured(this.#folders, real, () => [
+      ...this.#overFolder(parentOf(real)),
+      ...this.#inManifest(real),
+      ...this.#inSkillFile(real),
+    ]);
+  }
+
+  #inManifest(real: string): Rules {
+    const matching = this.#byPattern.filter(
+      ({ folder, pattern }) => isInside(real, folder) && matchesPath(pattern, pathFrom(folder, real)),
+    );
+    return [...(this.#byPath.get(real) ?? []), ...matching.map(({ rule }) => rule)];
+  }
+
+  /** A link is judged where it ends. */
+  #inHeaders(real: string): Rules {
+    const kind = listingAt(this.#tree, parentOf(real)).get(nameOf(real));
+    if (kind === "file") return this.headerRuleAt(real);
+    if (kind === "folder") return this.#inSkillFile(real);
+    const end = kind === "link" && this.#tree.follow(real);
+    return end ? this.rulesAt(end.path) : [];
+  }
+
+  #inSkillFile(folder: string): Rules {
+    const name = skillFileIn(folder, listingAt(this.#tree, folder));
+    return name === undefined ? [] : this.headerRuleAt(realPathIn(this.#tree, folder, name));
+  }
+
+  headerRuleAt(file: string): Rules {
+    if (this.#found.unreadable.has(file)) return [NOBODY];
+    try {
+      const rule = readRule(nameOf(file), this.#tree.read(file));
+      if (rule instanceof FileError) return [NOBODY];
+      return rule ? [rule] : [];
+    } catch {
+      return [NOBODY];
+    }
+  }
+}
+
+function excludes(area: Area | undefined, real: string): boolean {
+  if (!area?.settings.exclude || real === area.real || !isInside(real, area.real)) return false;
+  return area.settings.exclude.some((entry) => matchesPath(entry, pathFrom(area.real, real)));
+}

@@ -1,0 +1,117 @@
+// The rules of a whole library: one `Access` for its own tree, and one for each git source's.
+
+import { ensured } from "../../../framework/support/maps.js";
+import type { Problem } from "../../formats/report.js";
+import { ancestorsOf, joinPath, nameOf, parentOf } from "../../trees/paths.js";
+import type { FileTree } from "../../trees/tree.js";
+import { type FolderEntry, listingAt, realPathIn } from "../folder/folder.js";
+import type { LibraryOptions } from "../options.js";
+import { isExcludedByName } from "../source/filter.js";
+import type { Scan } from "../source/scan.js";
+import { libraryPath, neighbours, type OpenSource, type Sources } from "../sources.js";
+import { Access, type Found, NOBODY, type Rules } from "./access.js";
+
+/** The rules that one reading has over the paths of a library, such as `[vendor]/a.md`. Its errors hide nothing here. */
+export class LibraryAccess {
+  /** By what stands in front of the paths. A git source that could not be opened has no tree. */
+  readonly #parts = new Map<string, { access: Access; root: string; tree?: FileTree }>();
+
+  constructor(
+    library: FileTree,
+    { named, open }: Pick<Sources, "named" | "open">,
+    scans: readonly Scan[],
+    whole: LibraryOptions,
+  ) {
+    const local = named.find(({ top }) => top === "");
+    for (const source of [local, ...named.filter(({ top }) => top !== "")]) {
+      const top = source?.top ?? "";
+      const tree = top === "" ? library : open.find((each) => each.top === top)?.tree;
+      const root = tree?.root ?? top;
+      const areas = (source ? neighbours(source, named) : []).map(({ folder, spec }) => ({
+        real: realPathIn(tree ?? library, root, folder),
+        settings: spec,
+      }));
+      const settings = top === "" ? whole : { roles: whole.roles, permissions: whole.permissions };
+      const found = findInItems(
+        scans.filter((scan) => scan.source.top === top),
+        whole,
+      );
+      this.#parts.set(top, { access: new Access(tree ?? library, areas, { real: root, settings }, found), root, tree });
+    }
+  }
+
+  of(source: OpenSource): Access {
+    return this.#parts.get(source.top)?.access as Access;
+  }
+
+  /** Whether or not a file is there. `NOBODY` is among them if the path is excluded, or a header cannot be read. */
+  rulesAt(path: string): Rules {
+    const { part, real } = this.#locate(path);
+    return part?.access.rulesAt(real) ?? [];
+  }
+
+  has(path: string): boolean {
+    const { part, real } = this.#locate(path);
+    if (!part?.tree || real === part.root) return part !== undefined;
+    return listingAt(part.tree, parentOf(real)).has(nameOf(real));
+  }
+
+  /** Whether its own header, or that of a SKILL.md above it, cannot be read. */
+  isUnreadable(path: string): boolean {
+    const { part, real } = this.#locate(path);
+    return part !== undefined && !part.access.isExcluded(real) && part.access.rulesAt(real).includes(NOBODY);
+  }
+
+  isExcluded(path: string): boolean {
+    const { part, real } = this.#locate(path);
+    return part?.access.isExcluded(real) ?? false;
+  }
+
+  #locate(path: string): { part?: { access: Access; root: string; tree?: FileTree }; real: string } {
+    const [, top = "", rest = path] = /^(\[[^/\]]+\])(?:\/(.*))?$/s.exec(path) ?? [];
+    const part = this.#parts.get(top);
+    const inside = top && rest === path ? "" : rest;
+    return { part, real: inside.startsWith("/") ? inside : joinPath(part?.root ?? "", inside) };
+  }
+}
+
+/** Gives the rules under which a file is served, or nothing if it is served to nobody. */
+export type Guard = (file: Pick<FolderEntry, "real" | "via">) => Rules | undefined;
+
+/** Adds to a source's rules the folders that errors withhold, and the rules of another commit. */
+export function guardFor(
+  source: OpenSource,
+  access: Access,
+  withheld: ReadonlySet<string>,
+  alsoUnder: ((path: string) => Rules) | undefined,
+): Guard {
+  const folders = new Map<string, boolean>();
+  const isWithheld = (real: string): boolean =>
+    withheld.has(real) || ensured(folders, parentOf(real), () => ancestorsOf(real).some((each) => withheld.has(each)));
+  const rulesAt = (real: string): Rules => {
+    if (withheld.size > 0 && isWithheld(real)) return [NOBODY];
+    return alsoUnder ? [...access.rulesAt(real), ...alsoUnder(libraryPath(source, real))] : access.rulesAt(real);
+  };
+  return ({ real, via }) => {
+    const rules = via.length === 0 ? rulesAt(real) : [...via, real].flatMap(rulesAt);
+    return rules.includes(NOBODY) ? undefined : rules;
+  };
+}
+
+const HEADER_FAULTS: readonly Problem["id"][] = ["unreadable", "not-text", "bad-header"];
+
+function findInItems(scans: readonly Scan[], whole: LibraryOptions): Found {
+  const found = { excluded: new Set<string>(), unreadable: new Set<string>() };
+  for (const scan of scans) {
+    for (const item of scan.items) {
+      const { file, own, place } = item.candidate;
+      if (place.inline !== undefined) continue;
+      const { real, via } = own?.folder ?? file;
+      // To exclude a link by its name says nothing of the file that it leads to.
+      if (via.length === 0 && isExcludedByName(scan, item, whole)) found.excluded.add(real);
+      if (item.now.problems.some(({ id, usedBy }) => !usedBy && HEADER_FAULTS.includes(id)))
+        found.unreadable.add(file.real);
+    }
+  }
+  return found;
+}

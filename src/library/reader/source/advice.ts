@@ -1,0 +1,41 @@
+// What `check` says of a whole source.
+
+import { ancestorsOf } from "../../trees/paths.js";
+import { MANIFEST } from "../manifest/manifest.js";
+import { asPath, matchesPath } from "../manifest/patterns.js";
+import type { Built } from "./build.js";
+import { matchesItem } from "./filter.js";
+import { warnOfMissingFiles } from "./named-files.js";
+import type { Scan } from "./scan.js";
+
+export function adviseOfSource(scan: Scan, built: Built, isWithheld: boolean): void {
+  const { scope, source, items } = scan;
+  for (const { id, candidate, served } of items) {
+    if (served.item && built.kept.get(id)?.built) warnOfMissingFiles(scope, candidate, served.item);
+  }
+
+  // Under `exclude` and `restrict`, an entry with no `*` that matches nothing is an error already.
+  const { include = [], exclude = [], restrict = {} } = source.spec;
+  const patterns = [...exclude, ...Object.keys(restrict)].filter((entry) => entry.includes("*"));
+  for (const entry of [...include, ...patterns]) {
+    const isByName = !Object.hasOwn(restrict, entry) && items.some((item) => matchesItem(entry, scan, item, false));
+    if (isByName || pathsIn(scan).some((path) => matchesPath(asPath(entry), path))) continue;
+    scope.report("warning", "unused-pattern", ".", `'${entry}' matches nothing in the source '${source.name}'`);
+  }
+
+  const count = built.prompts.length + built.components.length + built.plugins.length;
+  if (count > 0 || isWithheld || scope.problems.some(({ severity }) => severity === "error")) return;
+  const where = scope.layout.kind === "whole" ? "this folder" : `this ${scope.layout.kind}'s prompt folders`;
+  const message = `there are no prompts in ${where}; give the folder that holds them, or name it in ${MANIFEST}`;
+  scope.report("warning", "no-prompts", ".", message);
+}
+
+/** Of all that the reading has met. */
+function pathsIn({ scope, items, plugins }: Scan): string[] {
+  const files = [
+    ...items.flatMap(({ candidate, used }) => [candidate.file, ...used]).map(({ path }) => path),
+    ...[...plugins.values()].flat().map(([, { path }]) => path),
+    ...scope.skipped.map(({ file }) => file),
+  ];
+  return [...new Set(files.flatMap((path) => [path, ...ancestorsOf(path)]))];
+}
