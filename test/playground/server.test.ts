@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { get } from "node:http";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { overHttp, overStdio, workspace } from "../cli/run.js";
@@ -117,8 +119,50 @@ describe("the dev server", () => {
     await until(/closed first[\s\S]*closed second/);
   });
 
-  test("refuses a message over the limit, and goes on", async () => {
-    const { url } = await dev();
+  test("each version's port and timers end with it, also if it fails to load", async () => {
+    const version = (name: string, ending = "") =>
+      serverModule(`import { createServer } from "node:http";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+writeFileSync("${name}.pid", String(process.pid));
+setInterval(() => {}, 1000);
+${ending}
+const own = createServer((_, response) => response.setHeader("Connection", "close").end("${name}"));
+own.listen(existsSync("port") ? Number(readFileSync("port")) : 0, "127.0.0.1");
+await new Promise((resolve) => own.once("listening", resolve));
+writeFileSync("port", String(own.address().port));
+server.prompt({ name: "${name}" }, () => "Text");`);
+    const { url, cwd, write, until, child } = await startDev({ "server.js": version("first") }, "server.js");
+    const read = (file: string) => readFileSync(join(cwd, file), "utf8");
+    const answer = async () => (await fetch(`http://127.0.0.1:${read("port")}`)).text();
+    const hasEnded = (name: string) => expect(() => process.kill(Number(read(`${name}.pid`)), 0)).toThrow();
+
+    write("server.js", version("broken", 'throw new Error("Half done");'));
+    await until(/Half done/);
+    await eventually(() => hasEnded("broken"));
+    expect(await answer()).toBe("first");
+
+    for (const name of ["second", "third"]) {
+      write("server.js", version(name));
+      await eventually(async () => expect(await namesAt(`${url}mcp`)).toEqual([name]));
+      expect(await answer()).toBe(name);
+    }
+    hasEnded("first");
+    child.kill("SIGKILL");
+    await eventually(async () => expect(answer()).rejects.toThrow());
+  });
+
+  test("a version that crashes is reported, and the next save is served", async () => {
+    const version = (body: string) => serverModule(`server.prompt({ name: "go" }, () => ${body});`);
+    const { url, write, until } = await startDev({ "server.js": version("process.kill(process.pid)") }, "server.js");
+    await expect((await overHttp(`${url}mcp`)).getPrompt({ name: "go" })).rejects.toThrow();
+    await until(/Its process ended \(SIGTERM\)/);
+    write("server.js", version('"Text"'));
+    await eventually(async () => expect(await namesAt(`${url}mcp`)).toEqual(["go"]));
+  });
+
+  test.for(["folder", "module"])("refuses a message over the limit for a %s, and goes on", async (kind) => {
+    const module = { "server.js": serverModule('server.prompt({ name: "open" }, () => "Open");') };
+    const { url } = await (kind === "folder" ? dev() : startDev(module, "server.js"));
     const headers = { "Content-Type": "application/json" };
     const response = await fetch(`${url}mcp`, { method: "POST", headers, body: " ".repeat(9 * 2 ** 20) });
     expect(response.status).toBe(413);

@@ -7,7 +7,7 @@ export class Causes {
   readonly #errors = new QuickLRU<string, unknown>({ maxSize: 50 });
 
   /** Listens in on the server's logger, which still gets everything. */
-  overhear(server: MCPServer): void {
+  constructor(server: MCPServer) {
     const { logger } = server;
     const listening = loggerOf((level, fields: { errorId?: string; err?: unknown }, message) => {
       if (level === "error" && fields.errorId) this.#errors.set(fields.errorId, fields.err ?? message);

@@ -1,20 +1,15 @@
 import { createParser, type EventSourceParser } from "eventsource-parser";
-import type { MCPServer } from "../../../index.js";
-import type { Inventory } from "./inventory.js";
 import type { Workspace } from "./workspace.js";
 
-/** Answers a request to /mcp from the newest version, as the caller that its query string names. */
-export async function serveMcp(request: Request, workspace: Workspace, inventory: Inventory): Promise<Response> {
+/** Answers a request to /mcp from the newest version. */
+export async function serveMcp(request: Request, workspace: Workspace): Promise<Response> {
   // The guard has passed it, and a module's own list of origins is meant for where it is deployed.
   request.headers.delete("Origin");
-  const query = new URL(request.url).searchParams;
-  const ask = (server: MCPServer, request: Request): Promise<Response> =>
-    server.fetchAs(inventory.callerFor(query), request);
+  let version = await workspace.current();
   const listens = request.method === "GET" || request.headers.get("Mcp-Method") === "subscriptions/listen";
-  if (!listens) return ask(workspace.server, request);
+  if (!listens) return version.serve(request);
 
-  let { server } = workspace;
-  const response = await ask(server, request.clone());
+  const response = await version.serve(request.clone());
   if (!response.ok || !response.body) return response;
 
   // A host need not listen again once its stream has ended. So it keeps one stream, fed by each version in turn.
@@ -23,14 +18,14 @@ export async function serveMcp(request: Request, workspace: Workspace, inventory
     for (let events: typeof first | null = first; events; ) {
       const resumed = events !== first;
       const isSeam = (message: { method?: string; result?: object }): boolean =>
-        message.result
-          ? server !== workspace.server
-          : resumed && message.method === "notifications/subscriptions/acknowledged";
+        message.result ? version.isRetired : resumed && message.method === "notifications/subscriptions/acknowledged";
       await events.pipeThrough(without(isSeam)).pipeTo(writable, { preventClose: true });
-      if (server === workspace.server) break;
-      server = workspace.server;
-      const next = await ask(server, request.clone());
+      if (!version.isRetired) break;
+      version = await workspace.current();
+      const next = await version.serve(request.clone());
       events = next.ok ? next.body : null;
+      // It may have come between the two streams.
+      if (workspace.failure) version.announce();
     }
     await writable.close();
   }

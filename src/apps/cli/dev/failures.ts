@@ -20,7 +20,7 @@ export function failureOf(error: unknown, fallback: Place | undefined): Failure 
   const place = named ?? loaded ?? fallback;
   return {
     message: stripVTControlCharacters(chain.map(messageOf).join("\nCaused by: ")),
-    stack: stripVTControlCharacters(stacks.join("\nCaused by: ")).replace(/\?reload=\d+/g, "") || undefined,
+    stack: stripVTControlCharacters(stacks.join("\nCaused by: ")) || undefined,
     place: place && placeOf(place.file, place.line),
   };
 }
@@ -41,6 +41,11 @@ export function blameSaved(error: unknown, entry: string, saved: string): unknow
   const unplaced =
     error instanceof ModuleError && error.file === entry && error.line === 1 && error.cause instanceof SyntaxError;
   return unplaced && saved !== entry && saved.endsWith("js") ? locateFailure(error.cause, saved) : error;
+}
+
+/** Whether it failed to listen where something else does. */
+export function isPortTaken(error: unknown): boolean {
+  return causesOf(error).some((each) => codeOf(each) === "EADDRINUSE");
 }
 
 /** The files that a failed load looked for in vain, or could not use. An import may have left out the extension. */

@@ -1,14 +1,15 @@
 import { resolve } from "node:path";
-import type { MCPServer } from "../../../index.js";
 import { checkApart } from "../check-apart.js";
 import { openTarget, type Target } from "../target.js";
 import type { Problem } from "./contract.js";
 import { placed } from "./places.js";
+import { LocalVersion } from "./version.js";
 import type { Workspace } from "./workspace.js";
 
 /** A folder of prompt files. One server lasts throughout, and the loader keeps it up to date. */
-export async function openFolder(target: string, prepare: (server: MCPServer) => void): Promise<Workspace> {
-  let version = 1;
+export async function openFolder(target: string): Promise<Workspace> {
+  let revision = 1;
+  let version: LocalVersion | undefined;
   let checking: { done: Promise<void>; controller: AbortController } | undefined;
   // What the last check found beyond the loader. It stays on show until the next one is through.
   let advice: Problem[] = [];
@@ -19,18 +20,18 @@ export async function openFolder(target: string, prepare: (server: MCPServer) =>
   opened = await openTarget(target, {
     watch: true,
     onReload(): void {
-      version++;
+      revision++;
       // What was a warning a moment ago may be the loader's to report now, and an error may have been mended.
       const known = new Set(fromLoader().map(identityOf));
       advice = advice.filter((problem) => problem.severity === "warning" && !known.has(identityOf(problem)));
       checking?.controller.abort();
       checking = undefined;
       // The page must also hear of a new problem, or of a change to what its caller cannot see.
-      void opened?.server.sendPromptsListChanged();
+      version?.announce();
     },
   });
   const { server } = opened;
-  prepare(server);
+  version = new LocalVersion(server);
 
   function startCheck(): NonNullable<typeof checking> {
     const controller = new AbortController();
@@ -45,10 +46,11 @@ export async function openFolder(target: string, prepare: (server: MCPServer) =>
   return {
     kind: "folder",
     target,
-    server,
-    get version(): number {
-      return version;
+    isLoaded: true,
+    get revision(): number {
+      return revision;
     },
+    current: async () => version,
     problems: () => [...fromLoader(), ...advice],
     check(): Promise<void> {
       checking ??= startCheck();

@@ -3,14 +3,12 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { codeOf } from "../../../framework/support/errors.js";
-import type { MCPServer } from "../../../index.js";
 import { targetKind } from "../target-kind.js";
 import { exit, paint, printLines } from "../terminal/output.js";
 import { count, oneLine } from "../terminal/text.js";
 import { openBrowser } from "./browser.js";
-import { Causes } from "./causes.js";
 import { openFolder } from "./folder.js";
-import { ModuleWorkspace } from "./module.js";
+import { ModuleWorkspace } from "./module/workspace.js";
 import { createRoutes } from "./routes.js";
 import type { Workspace } from "./workspace.js";
 
@@ -19,10 +17,8 @@ const LAST_PORT = 3020;
 
 /** Serves `target` with the playground, on loopback, until the process is told to stop. */
 export async function runDev(target: string, { port, open }: { port?: number; open: boolean }): Promise<void> {
-  const causes = new Causes();
-  const workspace = await openWorkspace(target, (server) => causes.overhear(server));
-  const routes = await createRoutes(workspace, causes);
-  // The module under development must see Node's own Request and Response.
+  const workspace = await openWorkspace(target);
+  const routes = await createRoutes(workspace);
   const http = createServer(getRequestListener(routes.fetch, { overrideGlobalObjects: false }));
   await listen(http, port ?? (process.env.PORT ? Number(process.env.PORT) : undefined));
   for (const signal of ["SIGINT", "SIGTERM"]) {
@@ -33,19 +29,20 @@ export async function runDev(target: string, { port, open }: { port?: number; op
   }
 
   const url = `http://127.0.0.1:${(http.address() as AddressInfo).port}/`;
+  const { prompts } = await (await workspace.current()).ask("summary");
   await printLines([
-    `Watching ${count(workspace.server.inspect().prompts.length, "prompt")} from ${oneLine(target)}`,
+    `Watching ${count(prompts, "prompt")} from ${oneLine(target)}`,
     `  Playground  ${paint("cyan", url)}`,
     `  MCP         ${url}mcp`,
   ]);
   if (open) openBrowser(url);
 }
 
-async function openWorkspace(target: string, prepare: (server: MCPServer) => void): Promise<Workspace> {
+async function openWorkspace(target: string): Promise<Workspace> {
   if (targetKind(target) === "git")
     throw new Error("'dev' follows your saves, so it needs a folder. Clone the repository.");
-  if (targetKind(target) === "folder") return openFolder(target, prepare);
-  const workspace = new ModuleWorkspace(target, prepare);
+  if (targetKind(target) === "folder") return openFolder(target);
+  const workspace = new ModuleWorkspace(target);
   await workspace.load();
   return workspace;
 }

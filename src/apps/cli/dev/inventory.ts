@@ -1,47 +1,46 @@
 import type { LocalCaller, MCPServer } from "../../../index.js";
-import type { Kind, Paths, Place, Status } from "./contract.js";
+import { Causes } from "./causes.js";
+import type { Detail, Failure, Kind, Paths, Status } from "./contract.js";
+import { failureOf } from "./failures.js";
 import { placeOf } from "./places.js";
-import type { Workspace } from "./workspace.js";
 
 type Items = ReturnType<MCPServer["inspect"]>;
 type Item = Items[Kind][number];
 
-type Query = { kind?: string; key?: string };
+export type ItemQuery = { kind?: string; key?: string };
 
 interface Taken {
-  version: number;
   items: Map<string, Item[]>;
   restricted: Status["restricted"];
 }
 
-/** All that the server has, whoever may see it. Taken once a version, since a keystroke must not cost 10,000 items. */
+/** What an author may know of a server, whoever may see it. It takes and gives plain data, which can cross processes. */
 export class Inventory {
+  readonly #server: MCPServer;
+  readonly #causes: Causes;
+  /** Kept until the server changes, since a keystroke must not cost 10,000 items. */
   #taken: Taken | undefined;
-  readonly #lastSources = new Map<string, Place>();
 
-  constructor(private readonly workspace: Workspace) {}
+  constructor(server: MCPServer) {
+    this.#server = server;
+    this.#causes = new Causes(server);
+  }
 
-  /** For when the running code may have registered more. */
   forget(): void {
     this.#taken = undefined;
   }
 
-  get restricted(): Status["restricted"] {
-    return this.#current().restricted;
+  /** Looks anew, as the running code may have registered more. */
+  summary(): { prompts: number; restricted: Status["restricted"] } {
+    this.forget();
+    const { items, restricted } = this.#current();
+    return { prompts: items.get("prompts")?.length ?? 0, restricted };
   }
 
-  find({ kind = "", key }: Query): Item | undefined {
-    return this.#current()
-      .items.get(kind)
-      ?.find((item) => item.key === key);
-  }
-
-  /** Where an item is defined, or was when this was last asked: a file that breaks takes its prompt with it. */
-  sourceOf(query: Query): Place | undefined {
-    const id = `${query.kind}:${query.key}`;
-    const source = this.find(query)?.source;
-    if (source) this.#lastSources.set(id, placeOf(source.file, source.line));
-    return this.#lastSources.get(id);
+  describe({ kind = "", key }: ItemQuery): Omit<Detail, "revision"> {
+    const items = this.#current().items.get(kind);
+    const { inputSchema, source } = items?.find((item) => item.key === key) ?? {};
+    return { inputSchema, source: source && placeOf(source.file, source.line) };
   }
 
   paths(): Paths {
@@ -51,12 +50,20 @@ export class Inventory {
     return Object.fromEntries(entries);
   }
 
+  /** What was thrown in a call of `item`, by the id that the client was given in its place. */
+  cause(errorId: string, item: ItemQuery): Failure | null {
+    const error = this.#causes.get(errorId);
+    return error === undefined ? null : failureOf(error, this.describe(item).source);
+  }
+
   /** The caller that a query string names: `user`, `role` and `permission`, or `all` for whatever any rule asks. */
-  callerFor(query: URLSearchParams): LocalCaller {
-    const named = (list: "roles" | "permissions", parameter: string): string[] =>
-      query.has("all")
-        ? [...new Set(this.restricted.flatMap(({ rules }) => rules.flatMap((rule) => rule[list] ?? [])))]
-        : query.getAll(parameter);
+  callerFor(search: string): LocalCaller {
+    const query = new URLSearchParams(search);
+    const named = (list: "roles" | "permissions", parameter: string): string[] => {
+      if (!query.has("all")) return query.getAll(parameter);
+      const rules = this.#current().restricted.flatMap((item) => item.rules);
+      return [...new Set(rules.flatMap((rule) => rule[list] ?? []))];
+    };
     return {
       userId: query.get("user") || "local",
       roles: named("roles", "role"),
@@ -65,13 +72,12 @@ export class Inventory {
   }
 
   #current(): Taken {
-    const { server, version } = this.workspace;
-    if (this.#taken?.version === version) return this.#taken;
-    const items = new Map<Kind, Item[]>(Object.entries(server.inspect()) as [Kind, Item[]][]);
+    if (this.#taken) return this.#taken;
+    const items = new Map<Kind, Item[]>(Object.entries(this.#server.inspect()) as [Kind, Item[]][]);
     const restricted = [...items].flatMap(([kind, list]) =>
       list.filter(({ rules }) => rules.length > 0).map(({ key, rules }) => ({ kind, key, rules })),
     );
-    this.#taken = { version, items, restricted };
+    this.#taken = { items, restricted };
     return this.#taken;
   }
 }

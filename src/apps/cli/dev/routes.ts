@@ -4,32 +4,29 @@ import { Hono } from "hono";
 import { hostSettings } from "../../../framework/hosts/settings.js";
 import { pageRoutes, strictPolicy } from "../../catalogue/page.js";
 import { installation, serveCommand } from "../installation.js";
-import type { Causes } from "./causes.js";
 import type { Connections, Detail, Status } from "./contract.js";
 import { serveMcp } from "./endpoint.js";
-import { failureOf } from "./failures.js";
 import { ownPageOnly } from "./guard.js";
-import { Inventory } from "./inventory.js";
 import { Sources } from "./sources.js";
+import type { Version } from "./version.js";
 import type { Workspace } from "./workspace.js";
 
 /** The page at /, the MCP endpoint at /mcp, and under /dev what only an author may know. */
-export async function createRoutes(workspace: Workspace, causes: Causes): Promise<Hono> {
+export async function createRoutes(workspace: Workspace): Promise<Hono> {
   const started = randomUUID();
-  const inventory = new Inventory(workspace);
+  const ask: Version["ask"] = async (name, ...args) => (await workspace.current()).ask(name, ...args);
   const sources = new Sources();
   const app = new Hono();
   app.use(ownPageOnly, strictPolicy);
   app.onError((error, c) => c.text(error.message, 500));
   app.route("/", await pageRoutes(dirname(installation.script), "playground"));
 
-  app.all("/mcp", (c) => serveMcp(c.req.raw, workspace, inventory));
+  app.all("/mcp", (c) => serveMcp(c.req.raw, workspace));
 
-  app.get("/dev/status", (c) => {
-    // The page asks after each notification of a change.
-    inventory.forget();
-    const { kind, target, version, failure } = workspace;
-    return c.json({ kind, target, loaded: version > 0, failure, restricted: inventory.restricted } satisfies Status);
+  app.get("/dev/status", async (c) => {
+    const { restricted } = await ask("summary");
+    const { kind, target, isLoaded: loaded, failure } = workspace;
+    return c.json({ kind, target, loaded, failure, restricted } satisfies Status);
   });
 
   app.get("/dev/problems", async (c) => {
@@ -39,13 +36,12 @@ export async function createRoutes(workspace: Workspace, causes: Causes): Promis
     return c.json(problems);
   });
 
-  app.get("/dev/paths", (c) => c.json(inventory.paths()));
+  app.get("/dev/paths", async (c) => c.json(await ask("paths")));
 
-  app.get("/dev/detail", (c) => {
-    const { inputSchema } = inventory.find(c.req.query()) ?? {};
-    const source = inventory.sourceOf(c.req.query());
-    sources.offerDefinition(source);
-    return c.json({ revision: `${started}/${workspace.version}`, inputSchema, source } satisfies Detail);
+  app.get("/dev/detail", async (c) => {
+    const revision = `${started}/${workspace.revision}`;
+    const { inputSchema, source } = await ask("describe", c.req.query());
+    return c.json({ revision, inputSchema, source: sources.offerDefinition(c.req.query(), source) } satisfies Detail);
   });
 
   app.get("/dev/source", async (c) => {
@@ -53,21 +49,19 @@ export async function createRoutes(workspace: Workspace, causes: Causes): Promis
     return text === undefined ? c.text("It is not a file of this server's.", 404) : c.json({ text });
   });
 
-  app.get("/dev/cause", (c) => {
-    const error = causes.get(c.req.query("id") ?? "");
-    if (error === undefined) return c.json(null);
-    const failure = failureOf(error, inventory.sourceOf(c.req.query()));
-    sources.offerFault(failure.place);
+  app.get("/dev/cause", async (c) => {
+    const failure = await ask("cause", c.req.query("id") ?? "", c.req.query());
+    sources.offerFault(failure?.place);
     return c.json(failure);
   });
 
-  app.get("/dev/hosts", (c) => {
+  app.get("/dev/hosts", async (c) => {
     const query = new URL(c.req.url).searchParams;
     const name = query.get("name") ?? "";
     query.delete("name");
     const url = `http://${c.req.header("Host")}/mcp?${query}`.replace(/\?all=$/, "?all");
     const { command, args } = serveCommand(workspace.target);
-    const { userId: user, roles, permissions } = inventory.callerFor(query);
+    const { userId: user, roles, permissions } = await ask("callerFor", String(query));
     const caller = Object.entries({ user, roles, permissions }).flatMap(([flag, value]) =>
       value?.length ? [`--${flag}`, String(value)] : [],
     );

@@ -1,14 +1,19 @@
 import { lstat, readFile } from "node:fs/promises";
 import type { Place } from "./contract.js";
+import type { ItemQuery } from "./inventory.js";
 
 /** The files that the page has been pointed to, which are the only ones that it may read. */
 export class Sources {
   readonly #definitions = new Set<string>();
+  readonly #lastPlaces = new Map<string, Place>();
   readonly #faulty = new Set<string>();
 
-  /** The place where an item is defined. */
-  offerDefinition(place: Place | undefined): void {
-    if (place) this.#definitions.add(place.file);
+  /** The place where an item is defined. Gives that, or else its last: a file that breaks takes its prompt with it. */
+  offerDefinition({ kind, key }: ItemQuery, place: Place | undefined): Place | undefined {
+    if (!place) return this.#lastPlaces.get(`${kind}:${key}`);
+    this.#definitions.add(place.file);
+    this.#lastPlaces.set(`${kind}:${key}`, place);
+    return place;
   }
 
   /** The place of a problem. It stays readable once that is mended, since the page may still show it. */

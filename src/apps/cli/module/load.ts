@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Jiti } from "jiti";
 import { type OnSkipped, takeOver, takeOverWhile } from "../../../framework/server/takeover.js";
 import { type Logger, MCPServer } from "../../../index.js";
 import { ModuleError } from "../errors.js";
@@ -48,9 +49,19 @@ function refuseMismatch(server: MCPServer, file: string): void {
   throw new ModuleError(mismatch, place?.file ?? file, place?.line);
 }
 
+/** Loads the compiler and Zod ahead of time. They take longer than most modules do, and have no effects. */
+export async function prepareToLoad(file: string): Promise<void> {
+  const compiler = await compilerFor(file);
+  compiler.transform({ source: 'import { a } from "a"; export default (b: B) => a(b);', ts: true, async: true });
+  await compiler.import("zod", { try: true });
+}
+
 async function importModule(file: string): Promise<Exports> {
   if (file.endsWith("js") && installationFor(file)) return import(pathToFileURL(file).href);
+  return (await compilerFor(file)).import<Exports>(file);
+}
 
+async function compilerFor(file: string): Promise<Jiti> {
   const { createJiti } = await import("jiti");
   const packages = createRequire(file).resolve.paths("cuecard")?.find(existsSync);
   return createJiti(file, {
@@ -61,5 +72,5 @@ async function importModule(file: string): Promise<Exports> {
     fsCache: packages ? join(packages, ".cache", "cuecard") : false,
     interopDefault: false,
     tsconfigPaths: true,
-  }).import<Exports>(file);
+  });
 }

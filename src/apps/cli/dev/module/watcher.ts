@@ -1,9 +1,9 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
 import { basename, dirname, extname, join, sep } from "node:path";
-import { loggerOf } from "../../../framework/support/logger.js";
-import { MCPServer } from "../../../index.js";
-import { type LoadedPrompts, loadPrompts } from "../../../library/index.js";
-import { isModulePath } from "../target-kind.js";
+import { loggerOf } from "../../../../framework/support/logger.js";
+import { MCPServer } from "../../../../index.js";
+import { type LoadedPrompts, loadPrompts } from "../../../../library/index.js";
+import { isModulePath } from "../../target-kind.js";
 
 interface Dependencies {
   /** The module, and what it imports. */
