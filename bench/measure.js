@@ -1,6 +1,7 @@
 // Runs one row: starts its servers, warms them up, and gives them turns.
 import { setTimeout } from "node:timers/promises";
 import { catalogueFirstPage, catalogueSearch } from "./drivers/catalogue.js";
+import { companyDay, companyLists } from "./drivers/company.js";
 import { command, loadFolder, save } from "./drivers/files.js";
 import { fixturesFor } from "./drivers/fixtures.js";
 import { http } from "./drivers/http.js";
@@ -28,11 +29,13 @@ const DRIVERS = {
   sync,
   release,
   manyReleases,
+  companyLists,
+  companyDay,
   review,
 };
 export const LOADS = { listen: http, express: http, stdio, fetch: inProcess, client: inProcess };
 
-const PATIENCE_SECONDS = 60;
+const PATIENCE_SECONDS = 300;
 const WARM_ANSWERS = 50_000;
 
 function median(numbers) {

@@ -7,7 +7,7 @@ import { benchPath, launchNode, settle } from "./process.js";
 
 const QUERY = "checklist 42";
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();

@@ -1,6 +1,7 @@
 import { count, keeps } from "./rows.js";
 
 const followed = (prompts) => ({ prompts, files: "imported", long: true, git: true, pollMs: 20 });
+const company = { prompts: 10_000, commits: 5000, channels: 20, people: 1000 };
 const alone = { eras: ["modern"], servers: ["cuecard"] };
 
 export const releases = [
@@ -27,6 +28,23 @@ export const releases = [
     targets: [
       { figure: "memoryGrowth", most: 32 },
       { figure: "diskGrowth", most: 4 },
+    ],
+  },
+  {
+    name: "A company's lists, in 20 channels",
+    driver: "companyLists",
+    work: company,
+    ...alone,
+    targets: [{ figure: "peak", most: 320, page: true }],
+  },
+  {
+    name: "A company's slowest history, among 1,000 people's lists and searches",
+    driver: "companyDay",
+    work: company,
+    ...alone,
+    targets: [
+      { figure: "time", most: 1000, page: true },
+      { figure: "peak", most: 512, page: true },
     ],
   },
 ];
