@@ -1,10 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { addKey } from "cuecard/keys";
 import { beforeAll, describe, expect, test } from "vitest";
 import { untilFileEnds, workspace } from "../cli/run.js";
-import { skill } from "../files/support.js";
+import { repositoryWith } from "../files/git.js";
+import { skill, soon } from "../files/support.js";
 import { expectTexts, inBrowser, openPage } from "../support/browser.js";
 import { SECRET, serveCatalogue, visitorAt, withKey } from "./serve.js";
 
@@ -42,6 +44,8 @@ beforeAll(async () => {
     "cuecard.yaml": `sources:\n  open: { path: open, prefix: false, public: true }\n${vendor}channels:\n  canary: { ref: next, roles: [beta] }\n`,
     "open/review.md": "Review\nBe brief\n",
     "open/fixed.md": "Old",
+    "open/signed.md": '---\narguments: {}\n---\n{% render "footer" %}',
+    "open/_partials/footer.md": "Secret footer",
     "open/split.md": "Split\nSecret paragraph",
     "open/reused.md": "Secret of another file",
     "open/edited.md": "\uFEFFKept\r\nSecret until today\r\n",
@@ -49,11 +53,11 @@ beforeAll(async () => {
   });
   commit("Bob", { "open/review.md": "Review\nBe kind\nBe fair\n", "open/reused.md": null });
   commit("Cy", { "open/split.md": "Split\n", "open/part.md": restricted("Secret paragraph"), "open/reused.md": "New" });
-  commit("Di", { "open/skills/pdf/forms.md": "Forms" });
+  commit("Di", { "open/skills/pdf/forms.md": "Forms", "open/_partials/footer.md": "Regards" });
   git("repo", ["switch", "-c", "branch"]);
   commit("Eve", { "open/review.md": "Review\nSecret on a branch\nBe fair\n" });
   commit("Eve", { "open/review.md": "Review\nBe clear\nBe fair\n" });
-  commit("Fay", { "open/other.md": "Other" });
+  commit("Fay", { "open/other.md": "Other", "open/skills/pdf/secret.md": restricted("Hush") });
   git("repo", ["switch", "main"]);
   day++;
   git("repo", ["merge", "--no-ff", "-m", "Secret merge", "branch"], "Merger");
@@ -121,7 +125,15 @@ describe("history", () => {
     expect(files).toEqual([{ path: "open/review.md", lines: [{ number: 2, text: "Be clear" }] }]);
   });
 
-  test("of a skill has the changes to its files", async () => {
+  test("has the changes to a partial", async () => {
+    const { revisions } = await visitors.anybody.json("history", { name: "signed", limit: "1" });
+    expect(revisions).toMatchObject([
+      { author: "Di", files: [{ path: "open/_partials/footer.md", lines: [{ text: "Regards" }] }] },
+    ]);
+    expect(await historyOf(visitors.anybody, "signed")).toHaveLength(2);
+  });
+
+  test("of a skill has the changes to those of its files that the visitor may see", async () => {
     expect(await historyOf(visitors.anybody, "pdf")).toEqual([
       ["Di", "Forms"],
       expect.arrayContaining(["Ada", "name: pdf"]),
@@ -132,6 +144,39 @@ describe("history", () => {
     expect((await historyOf(visitors.beta, "review")).slice(0, 2)).toEqual([["Gus", "Be bold"], ["Eve"]]);
     expect(await historyOf(visitors.beta, "fixed")).toEqual([["Hal", "Fixed"], ["Ada"]]);
   });
+});
+
+test("abandoned histories stop their git, and leave the other visitors their share", async () => {
+  const own = workspace({ "lib/slow.md": "Slow", "lib/quick.md": "Quick" });
+  repositoryWith({}, join(own.cwd, "lib"));
+  const realGit = execFileSync("sh", ["-c", "command -v git"]).toString().trim();
+  own.write(
+    "bin/git",
+    `#!/bin/sh\ncase "$*" in *" log "*slow.md) echo $$ >> ${own.cwd}/stuck; exec sleep 60;; esac\nexec ${realGit} "$@"\n`,
+  );
+  chmodSync(join(own.cwd, "bin/git"), 0o755);
+  const env = { ...SECRET, PATH: join(own.cwd, "bin") + delimiter + process.env.PATH };
+  const keys = [await addKey(join(own.cwd, "keys.json"), "ada"), await addKey(join(own.cwd, "keys.json"), "bob")];
+  const { url } = await serveCatalogue(own, ["lib", "--public", "--keys", "keys.json"], env);
+  const [ada, bob] = await Promise.all(keys.map((key) => withKey(url, key)));
+
+  const leaving = new AbortController();
+  const statuses = [];
+  for (let count = 0; count < 32; count++) {
+    const asked = fetch(`${url}catalogue/history?name=slow`, {
+      headers: { cookie: ada.cookie },
+      signal: leaving.signal,
+    });
+    asked.then(({ status }) => statuses.push(status)).catch(() => {});
+  }
+  await soon(() => statuses).toEqual(Array(16).fill(429));
+  expect((await bob.get("history", { name: "quick" })).status).toBe(200);
+
+  const stuck = () => readFileSync(join(own.cwd, "stuck"), "utf8").trim().split("\n");
+  await soon(stuck).toHaveLength(1);
+  leaving.abort();
+  await soon(async () => (await ada.get("history", { name: "quick" })).status).toBe(200);
+  expect(() => process.kill(Number(stuck()[0]), 0)).toThrow("ESRCH");
 });
 
 for (const browser of ["chromium", "firefox"] as const) {

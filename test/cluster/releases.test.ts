@@ -1,11 +1,11 @@
 // `cuecard serve GIT-URL`, three times behind nginx, while people merge, break, try, promote and revert.
 
 import { join } from "node:path";
-import { addKey } from "cuecard/keys";
+import { addKey, keyFile } from "cuecard/keys";
 import { redis } from "cuecard/redis";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { folderWith, md } from "../files/support.js";
-import { ADA, BROKEN, CANARY, follow, remoteWith, serveReleases } from "../releases/support.js";
+import { ADA, BAD_TEMPLATE, CANARY, follow, remoteWith, serveReleases } from "../releases/support.js";
 import { eventually } from "../support/eventually.js";
 import { makeServer, textOf } from "../support/server.js";
 import { ROOT } from "../support/typescript.js";
@@ -24,7 +24,10 @@ const edition = (name) => ({
 
 describe.skipIf(lacks("redis-server", "nginx"))("releases on several replicas", { timeout: 120_000 }, () => {
   test("each answer is wholly of the commit that it names, and a new replica agrees at any point", async () => {
-    const remote = remoteWith({ "cuecard.yaml": CANARY, ...edition("first") });
+    const remote = remoteWith({
+      "cuecard.yaml": `${CANARY}sources: { all: { path: ., prefix: false, public: true } }`,
+      ...edition("first"),
+    });
     const editions = new Map([[remote.first, "first"]]);
     const noted = (name, commit) => editions.set(commit, name) && commit;
     const store = await ownRedis();
@@ -83,7 +86,7 @@ describe.skipIf(lacks("redis-server", "nginx"))("releases on several replicas", 
     const merged = noted("merged", merge("feature"));
     await allServe(merged);
 
-    const broken = remote.commit({ ...edition("broken"), "b.md": BROKEN });
+    const broken = remote.commit({ ...edition("broken"), "b.md": BAD_TEMPLATE });
     const passedOver = ({ lines }) => lines.filter((line) => line.includes("Passed over") && line.includes(broken));
     await eventually(() => expect(replicas.flatMap(passedOver)).toHaveLength(3));
     await replicas[2].stop("SIGTERM");
@@ -110,6 +113,30 @@ describe.skipIf(lacks("redis-server", "nginx"))("releases on several replicas", 
     expect(new Set(answers.map(commitOf))).toEqual(new Set(editions.keys()));
     expect(answers.filter((answer) => answer.user === "bob" && commitOf(answer) === tried)).toEqual([]);
     expect(replicas.map((replica) => passedOver(replica).length)).toEqual([1, 1, 1]);
+  });
+
+  test("a new replica gets the others' rules while the tip's manifest cannot be read", async () => {
+    const store = await ownRedis();
+    const manifest = (rule) => ({ "cuecard.yaml": `sources: { own: { path: ., prefix: false, ${rule} } }` });
+    const remote = remoteWith({ ...manifest("public: true"), "a.md": "A" });
+    const keys = join(folderWith({}), "keys.json");
+    const tokens = [await addKey(keys, "ada"), await addKey(keys, "hal", { roles: ["hr"] })];
+    const server = makeServer({ secret: "shared", cluster: redis({ url: store.url }), keys: keyFile(keys) });
+    const old = await follow(remote, { server });
+    remote.commit({ ...manifest("roles: [hr]"), "b.md": BAD_TEMPLATE });
+    await eventually(async () => expect(await old.names()).toEqual([]));
+    remote.commit({ "cuecard.yaml": null });
+    await old.meets("no manifest");
+
+    const flags = ["--port", "0", "--redis", store.url, "--keys", keys, "--data", folderWith({})];
+    const command = [join(ROOT, "dist/cli.js"), "serve", remote.target, ...flags];
+    const program = await startProgram(process.execPath, command, /http:\S+\/mcp/, {
+      env: { CUECARD_SECRET: "s".repeat(32) },
+    });
+    const [url] = /http:\S+\/mcp/.exec(untilTestEnds(program).readyLine);
+    const countFor = async (token) =>
+      (await post(url, ...modern("prompts/list", {}, { authorization: `Bearer ${token}` }))).result.prompts.length;
+    await eventually(async () => expect(await Promise.all(tokens.map(countFor))).toEqual([0, 1]));
   });
 
   test("a replica that cannot judge the newest commit serves what the others do", async () => {

@@ -1,5 +1,6 @@
 // One suite for a folder and for a git commit.
 
+import { randomBytes } from "node:crypto";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { checkPrompts, loadPrompts } from "cuecard/files";
@@ -79,6 +80,15 @@ describe.each(Object.entries(TREES))("a %s", (_, targetOf) => {
     const report = await checkPrompts(targetOf(folder), { data: folderWith({}) });
     expect(report.prompts.map(({ name }) => name)).toEqual(["team.x"]);
     expect(ids(report)).toEqual(["unreadable a/huge.md"]);
+  });
+
+  test("gives files of any size whole", async () => {
+    const sizes = [0, 1, 65_500, 65_536, 300_000];
+    const files = sizes.map((size) => [`s/${size}.bin`, Buffer.concat([Buffer.of(255), randomBytes(size)])] as const);
+    const { client } = await open({ "s/SKILL.md": skill("s"), ...Object.fromEntries(files) });
+    for (const [path, bytes] of files) {
+      expect((await client.readResource(`skill://${path}`)).contents[0].blob).toBe(bytes.toString("base64"));
+    }
   });
 
   test("of many files gives each its own text", async () => {

@@ -48,13 +48,16 @@ describe("a copy", () => {
     "a stale lock": (copy) => refsIn(copy).map((ref) => writeFileSync(`${ref}.lock`, "")),
     "an empty ref": (copy) => refsIn(copy).map((ref) => writeFileSync(ref, "")),
     "no objects": (copy) => rmSync(join(copy, "objects"), { recursive: true }),
+    "a lost file": (copy, remote) => rmSync(objectIn(copy, remote.git("rev-parse", "HEAD:kept/b.md"))),
     "a lost tree": (copy, remote) => rmSync(objectIn(copy, remote.git("rev-parse", "HEAD:kept"))),
   };
   const objectIn = (copy, id) => join(copy, "objects", id.slice(0, 2), id.slice(2));
 
   test.for(Object.entries(DAMAGE))("with %s is made anew", async ([, damage]) => {
     const remote = remoteWith({ "a.md": "One", "kept/b.md": `Kept ${Math.random()}` });
-    const { data } = await serveReleases(remote);
+    // Another process makes the copy, since this one would keep the files in memory.
+    const data = folderWith({});
+    await workspace().run(["list", remote.target, "--data", data]);
     damage(copyIn(data), remote);
     const commit = remote.commit({ "a.md": "Two" });
     const { release, names } = await serveReleases(remote, { data });

@@ -8,14 +8,14 @@ import { workspace } from "../cli/run.js";
 import { folderWith, soon } from "../files/support.js";
 import { makeServer } from "../support/server.js";
 import { modern, post, send } from "../support/wire.js";
-import { BROKEN, copyIn, follow, overHttp, remoteWith, serveReleases } from "./support.js";
+import { BAD_TEMPLATE, copyIn, follow, overHttp, remoteWith, serveReleases } from "./support.js";
 
 describe("the release", () => {
   test("is whole or not at all, and an old and a new server agree on it", async () => {
     const remote = remoteWith({ "a.md": "One", "b.md": "One" });
     const old = await follow(remote);
     const good = remote.commit({ "a.md": "Two" });
-    const bad = remote.commit({ "a.md": "Three", "b.md": BROKEN });
+    const bad = remote.commit({ "a.md": "Three", "b.md": BAD_TEMPLATE });
     const stillBad = remote.commit({ "c.md": "Three" });
     await soon(() => old.release().passedOver.map(({ commit }) => commit)).toEqual([stillBad, bad]);
     for (const each of [old, await serveReleases(remote)]) {
@@ -34,7 +34,7 @@ describe("the release", () => {
 
   test("is on the first-parent line, whatever the dates say", async () => {
     const remote = remoteWith({ "a.md": "One" });
-    remote.commit({ "b.md": BROKEN });
+    remote.commit({ "b.md": BAD_TEMPLATE });
     remote.git("branch", "side", remote.first);
     remote.commitOn("side", { "a.md": "Never merged whole" });
     remote.git("merge", "--no-ff", "side");
@@ -77,7 +77,7 @@ describe("the release", () => {
 
   test("is shown to admins, with what holds it back", async () => {
     const remote = remoteWith({ "a.md": "One" });
-    remote.commit({ "a.md": BROKEN });
+    remote.commit({ "a.md": BAD_TEMPLATE });
     const bad = remote.commit({ "b.md": "Two" });
     const server = makeServer();
     trackUsage(server, { data: folderWith({}), adminRoles: ["admin"] });
@@ -98,7 +98,7 @@ describe("the release", () => {
 describe("a fault", () => {
   test("of the remote keeps the release, is logged once, and lets a server start from its copy", async () => {
     const remote = remoteWith({ "a.md": "One" });
-    remote.commit({ "a.md": BROKEN });
+    remote.commit({ "a.md": BAD_TEMPLATE });
     const old = await follow(remote);
     remote.goDown();
     await old.meets("cannot fetch 'main'");
@@ -118,7 +118,8 @@ describe("a fault", () => {
     await old.meets("couldn't find remote ref");
     expect(await old.text("a")).toBe("One");
 
-    remote.git("branch", "main", remote.commit({ "a.md": BROKEN }));
+    const tip = remote.commit({ "a.md": BAD_TEMPLATE });
+    remote.git("branch", "main", tip);
     await old.meets("every commit of 'main' has errors");
     expect(await old.text("a")).toBe("One");
     await old.server.close();
@@ -127,7 +128,7 @@ describe("a fault", () => {
     expect(await (await serveReleases(remote, { data: old.data })).text("a")).toBe("One");
 
     const [record] = readdirSync(join(copy, "releases")).map((name) => join(copy, "releases", name));
-    expect(JSON.parse(readFileSync(record, "utf8"))).toEqual({ version: 1, commit: remote.first, sources: {} });
+    expect(JSON.parse(readFileSync(record, "utf8"))).toEqual({ version: 2, commit: remote.first, under: [tip] });
     writeFileSync(record, "{");
     await expect(serveReleases(remote, { data: old.data })).rejects.toThrow("There is no release");
   });

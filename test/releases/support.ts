@@ -9,6 +9,8 @@ import { listenOnLoopback } from "../support/authorization.js";
 import { makeServer, textOf } from "../support/server.js";
 
 export const BROKEN = "---\nroles: [a\n---\nBroken";
+/** Its header can be read, so an older release still serves the file. */
+export const BAD_TEMPLATE = "---\narguments: {}\n---\n{% if %}";
 export const CANARY = "channels:\n  canary: { ref: next, users: [ada], roles: [beta] }\n";
 export const ADA = { userId: "ada" };
 

@@ -22,7 +22,7 @@ import type { Standing } from "./layouts/layout.js";
 import { MANIFEST, type Manifest } from "./manifest/manifest.js";
 import { readManifest } from "./manifest/read-manifest.js";
 import type { Alias } from "./name-report.js";
-import { type Findings, Snapshot } from "./snapshot.js";
+import { type Findings, type Shared, Snapshot } from "./snapshot.js";
 import { adviseOfSource } from "./source/advice.js";
 import { type Built, buildSource } from "./source/build.js";
 import { beyond } from "./source/files.js";
@@ -37,7 +37,7 @@ export interface ReadOptions extends SourcesOptions {
   /** An earlier reading, with the same options. What has not changed since is not compiled again, and is shared. */
   previous?: Snapshot;
   /** More readings to share with, such as those of other branches. */
-  others?: readonly Snapshot[];
+  others?: readonly Shared[];
   /** For a folder that is watched: a broken file keeps its text of `previous`, while its header is unchanged. */
   keepsLastGood?: boolean;
   /** More rules for each path of the library, such as those of another commit. */
@@ -98,7 +98,10 @@ export async function readLibrary(tree: FileTree, options: ReadOptions = {}): Pr
     addFindings(findings, scan, (problem) => isWanted(problem, source));
     return describeSource(source, rules, built, manifest, options);
   });
-  for (const { failure } of [tree, ...found.open.map((source) => source.tree)]) if (failure) throw failure;
+  for (const each of [tree, ...found.open.map((source) => source.tree)]) {
+    each.dropUnread?.();
+    if (each.failure) throw each.failure;
+  }
 
   const aliases = aliasesIn(manifest, options);
   const { people } = options.allowFrom ?? manifest ?? {};
@@ -207,9 +210,9 @@ function describeSource(
   };
 }
 
-function aliasesIn(manifest: Manifest | undefined, { prefix, include, exclude, alsoUnder }: ReadOptions): Alias[] {
+function aliasesIn(manifest: Manifest | undefined, { prefix, include, exclude, allowFrom }: ReadOptions): Alias[] {
   const prefixed = (name: string): string => (prefix ? `${prefix}.${name}` : name);
-  const mayLackTarget = Boolean(include ?? exclude ?? alsoUnder);
+  const mayLackTarget = Boolean(include ?? exclude ?? allowFrom);
   return Object.entries(manifest?.aliases ?? {}).map(([name, target]) => ({
     name: prefixed(name),
     target: prefixed(target),

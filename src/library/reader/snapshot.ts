@@ -18,6 +18,11 @@ interface Cache {
   sources: ReadonlyMap<string, Built>;
 }
 
+/** All that a later reading needs of one, to share what has not changed. */
+export interface Shared {
+  readonly cache: Pick<Cache, "sources">;
+}
+
 /** What a library was read from. */
 interface Basis {
   /** The library's own files, whether or not a source is among them. */
@@ -61,6 +66,16 @@ export class Snapshot {
   /** As it is served, beside code and other libraries. */
   reportWhen(settled: Settled): LoadReport {
     return this.#withNames((settled.clashes.length === 0 && this.#names) || this.#namesIn(settled));
+  }
+
+  /** What it has built that `base` has not. That is far less to keep than all of it. */
+  beyond(base: Snapshot): Shared {
+    const sources = new Map<string, Built>();
+    for (const [key, built] of this.cache.sources) {
+      const theirs = base.cache.sources.get(key)?.kept;
+      sources.set(key, { ...built, kept: new Map([...built.kept].filter(([id, kept]) => kept !== theirs?.get(id))) });
+    }
+    return { cache: { sources } };
   }
 
   /** What these hosts cannot do with its prompts. */

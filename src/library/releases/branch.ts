@@ -1,30 +1,33 @@
 // What a channel's branch has changed since it parted from stable.
 
-import { MANIFEST } from "../reader/manifest/manifest.js";
+import { LOCK } from "../reader/manifest/lock.js";
+import { MANIFEST, type Manifest, parseManifest } from "../reader/manifest/manifest.js";
 import type { Changes, GitEntry } from "../trees/git/commit.js";
 import type { Mirror } from "../trees/git/mirror.js";
 import { ancestorsOf } from "../trees/paths.js";
 
 export interface Branch {
-  /** The commit at which the two parted. */
-  readonly base: string;
   /** What to lay over stable. The manifest is never among it. */
   readonly changes: Changes;
+  /** The git sources that it has moved to another ref, by name. */
+  readonly refs: Record<string, string>;
   /** The paths at which the branch's change gives way to stable's file. */
   readonly overridden: string[];
   /** Stable has every change, by a merge or by a commit of its own. */
   readonly isMerged: boolean;
 }
 
-const NO_FILE = "000000";
-/** As in ":100644 100755 OLD_ID NEW_ID M\0PATH\0". */
-const RAW_CHANGE = /:\d+ (\d+) \w+ (\w+) \w\0([^\0]*)\0/g;
-
-export async function compareBranch(mirror: Mirror, stable: string, branch: string): Promise<Branch> {
+/** `manifest` is that of the stable release. */
+export async function compareBranch(
+  mirror: Mirror,
+  stable: string,
+  branch: string,
+  manifest: Manifest | undefined,
+): Promise<Branch> {
   const base = await mirror.mergeBase(stable, branch);
   if (!base) throw new Error("it has no commit in common with the stable ref");
-  const own = await listChanges(mirror, base, branch);
-  const stables = await listChanges(mirror, base, stable);
+  const own = await mirror.changes(base, branch);
+  const stables = await mirror.changes(base, stable);
   const isTouched = await pathsTouched(mirror, `${branch}..${stable}`, stables);
 
   const changes = new Map<string, GitEntry | undefined>();
@@ -35,16 +38,41 @@ export async function compareBranch(mirror: Mirror, stable: string, branch: stri
     if (path === MANIFEST || isTouched(path)) overridden.push(path);
     else changes.set(path, entry);
   }
-  return { base, changes, overridden, isMerged: changes.size === 0 && overridden.length === 0 };
+  const isMerged = changes.size === 0 && overridden.length === 0;
+  // A ref and its lock move together.
+  const mayMove = overridden.includes(MANIFEST) && !overridden.includes(LOCK);
+  const refs = mayMove ? await findMovedRefs(mirror, base, branch, manifest) : {};
+  const hasMoved = Object.keys(refs).length > 0;
+  return { changes, refs, overridden: overridden.filter((path) => !hasMoved || path !== MANIFEST), isMerged };
 }
 
-async function listChanges(mirror: Mirror, from: string, to: string): Promise<Changes> {
-  const listed = await mirror.git("diff-tree", "-r", "-z", "--no-renames", from, to);
-  const changes = new Map<string, GitEntry | undefined>();
-  for (const [, mode = "", id = "", path = ""] of listed.matchAll(RAW_CHANGE)) {
-    changes.set(path, mode === NO_FILE ? undefined : { mode, id });
+/** Those that the branch has moved, and stable has not. */
+async function findMovedRefs(
+  mirror: Mirror,
+  base: string,
+  branch: string,
+  stable: Manifest | undefined,
+): Promise<Branch["refs"]> {
+  const before = (await readManifestAt(mirror, base))?.sources;
+  const after = (await readManifestAt(mirror, branch))?.sources;
+  const refs: Branch["refs"] = {};
+  for (const [name, { git, ref }] of Object.entries(stable?.sources ?? {})) {
+    const moved = after?.[name];
+    if (git === undefined || moved?.git !== git) continue;
+    if (moved.ref !== ref && before?.[name]?.ref === ref) refs[name] = moved.ref ?? "HEAD";
   }
-  return changes;
+  return refs;
+}
+
+/** Nothing, if it is missing or cannot be read: a branch's manifest is not the one that is served. */
+async function readManifestAt(mirror: Mirror, commit: string): Promise<Manifest | undefined> {
+  const [, id] = /^\d+ blob (\w+)/.exec(await mirror.git("ls-tree", commit, "--", MANIFEST)) ?? [];
+  const text = id ? await mirror.git("cat-file", "blob", id) : "";
+  try {
+    return parseManifest(Buffer.from(text));
+  } catch {
+    return undefined;
+  }
 }
 
 /**

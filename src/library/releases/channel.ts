@@ -3,25 +3,22 @@
 import type { Library } from "../../framework/sources/library.js";
 import { messageOf } from "../../framework/support/errors.js";
 import type { Problem } from "../formats/report.js";
-import type { Snapshot } from "../reader/snapshot.js";
+import type { Shared } from "../reader/snapshot.js";
 import type { CommitTree } from "../trees/git/commit.js";
-import type { Mirror } from "../trees/git/mirror.js";
 import { type Branch, compareBranch } from "./branch.js";
-import type { Finder } from "./finder.js";
+import { type CommitReader, findErrors } from "./commit-reader.js";
+import { newestIn } from "./record.js";
+import { type Stable, underStable } from "./stable.js";
 
-export interface Ingredients {
-  readonly stable: Snapshot;
-  /** The newest commits of the stable ref, and of the channel's. */
-  readonly stableTip: string;
+export interface ChannelReading {
+  readonly stable: Stable;
+  /** The newest commit of its branch. */
   readonly tip: string;
-}
-
-export interface ChannelReading extends Ingredients {
   readonly branch?: Branch;
   /** Absent while the channel's callers get the stable release. */
   readonly library?: Library;
-  /** For the next reading to share with. */
-  readonly snapshot?: Snapshot;
+  /** For the next reading of this channel. */
+  readonly shared?: Shared;
   /** The errors that keep the changes from being served. */
   readonly problems?: Problem[];
   /** Why they could not be read. It is tried again at the next poll. */
@@ -30,21 +27,25 @@ export interface ChannelReading extends Ingredients {
 
 /** Never rejects. */
 export async function readChannel(
-  mirror: Mirror,
-  finder: Finder,
-  ingredients: Ingredients,
-  before?: ChannelReading,
+  reader: CommitReader,
+  stable: Stable,
+  tip: string,
+  before: ChannelReading | undefined,
 ): Promise<ChannelReading> {
-  const { stable, stableTip, tip } = ingredients;
+  const { snapshot: base, pin } = stable;
   try {
-    const branch = await compareBranch(mirror, stableTip, tip);
-    if (branch.changes.size === 0) return { ...ingredients, branch };
-    const tree = (stable.origin.tree as CommitTree).with(branch.changes);
-    const snapshot = await finder.read(tree, { previous: before?.snapshot ?? stable, others: [stable] });
-    const problems = finder.judge(tip, snapshot);
-    if (problems.length > 0) return { ...ingredients, branch, problems };
-    return { ...ingredients, branch, snapshot, library: { ...snapshot.library, commit: tip } };
+    const branch = await compareBranch(reader.mirror, newestIn(pin), tip, base.origin.manifest);
+    const { changes, refs } = branch;
+    if (changes.size === 0 && Object.keys(refs).length === 0) return { stable, tip, branch };
+
+    const tree = await reader.mirror.layOver(base.origin.tree as CommitTree, changes);
+    const others = before?.shared ? [before.shared] : [];
+    const snapshot = await reader.readTree(tree, { ...underStable(stable), others, refs });
+    const problems = findErrors(tip, snapshot);
+    if (problems.length > 0) return { stable, tip, branch, problems };
+    const library = { ...snapshot.library, commit: tip };
+    return { stable, tip, branch, library, shared: snapshot.beyond(base) };
   } catch (error) {
-    return { ...ingredients, fault: messageOf(error) };
+    return { stable, tip, fault: messageOf(error) };
   }
 }

@@ -4,105 +4,144 @@ import QuickLRU from "quick-lru";
 import { messageOf } from "../../framework/support/errors.js";
 import type { Logger } from "../../framework/support/logger.js";
 import { describeProblem, type Problem, type ReleaseReport } from "../formats/report.js";
-import { type ReadOptions, readLibrary } from "../reader/library.js";
 import type { Snapshot } from "../reader/snapshot.js";
-import type { Mirror } from "../trees/git/mirror.js";
-import type { FileTree } from "../trees/tree.js";
-import type { Pin } from "./record.js";
+import { type CommitReader, findErrors } from "./commit-reader.js";
+import { isSamePin, type Pin } from "./record.js";
+import { readStable, type Stable } from "./stable.js";
 
 export interface Search {
-  /** Absent if there is a `fault`. */
-  release?: Snapshot;
-  /** Why it cannot be told which commit is the release. */
+  stable?: Stable;
+  /** Why it cannot be told which commit is the release. `stable` is then the one on record. */
   fault?: string;
   passedOver: ReleaseReport["passedOver"];
+}
+
+/** How far a search has come. */
+interface Walk extends Search {
+  /** The commit with no error. */
+  commit?: string;
+  /** The tip and, if its manifest cannot be read, the newest commit whose manifest can. Not the release itself. */
+  under: string[];
+  /** Whether `under` has come to a manifest that can be read. */
+  hasRules: boolean;
+  /** Those that the release may need, by commit. */
+  readings: Map<string, Snapshot>;
+  /** For the next reading to share with. */
+  latest?: Snapshot;
+}
+
+interface Verdict {
+  problems: Problem[];
+  lacksManifest: boolean;
 }
 
 /** The limit is counted from the tip, so that it is the same for every replica. */
 const MOST_COMMITS = 100;
 const MOST_REMEMBERED = 1000;
-const MOST_PROBLEMS = 20;
 
 export class Finder {
-  readonly #mirror: Mirror;
-  readonly #options: ReadOptions;
+  readonly #reader: CommitReader;
+  readonly #ref: string;
   readonly #logger: Logger;
-  /** The errors of each commit that has been passed over. */
-  readonly #refused = new QuickLRU<string, Problem[]>({ maxSize: MOST_REMEMBERED });
+  readonly #verdicts = new QuickLRU<string, Verdict>({ maxSize: MOST_REMEMBERED });
 
-  constructor(mirror: Mirror, options: ReadOptions, logger: Logger) {
-    this.#mirror = mirror;
-    this.#options = { ...options, thorough: true, isRelease: true };
+  constructor(reader: CommitReader, ref: string, logger: Logger) {
+    this.#reader = reader;
+    this.#ref = ref;
     this.#logger = logger;
   }
 
-  /** `served` has the ref's own release first. A release that has not changed is the same object. Never rejects. */
-  async search(ref: string, tip: string, served: readonly Snapshot[]): Promise<Search> {
-    const passedOver: Search["passedOver"] = [];
-    const fetchedSince = Date.now();
-    let [previous] = served;
-    try {
-      for await (const commit of this.#lineFrom(tip)) {
-        const known = served.find(({ library }) => library.commit === commit);
-        if (known) return { release: known, passedOver };
-        if (!this.#refused.has(commit)) {
-          previous = await this.#read(commit, { previous, others: served, fetchedSince });
-          if (this.#judge(ref, commit, previous)) return { release: previous, passedOver };
-        }
-        passedOver.push({ ref, commit, problems: this.#refused.get(commit) ?? [] });
+  /** A release that has not changed is `served` itself. `onRecord` gives what to fall back on, best first. */
+  async search(tip: string, served: Stable | undefined, onRecord: () => Promise<Pin[]>): Promise<Search> {
+    const walk: Walk = { passedOver: [], under: [], hasRules: false, readings: new Map(), stable: served };
+    walk.latest = served?.snapshot;
+    let fault = await this.#walk(tip, walk).catch(messageOf);
+    const { commit, under, hasRules, passedOver } = walk;
+    const pins = commit ? [{ commit, under }] : (await onRecord()).map((pin) => (hasRules ? { ...pin, under } : pin));
+    for (const pin of pins) {
+      try {
+        const stable = served && isSamePin(pin, served.pin) ? served : await this.#open(pin, walk);
+        return { stable, fault, passedOver };
+      } catch (error) {
+        fault ??= messageOf(error);
       }
-      const newest = passedOver[0]?.problems.map(describeProblem)[0];
-      const which = passedOver.length < MOST_COMMITS ? "every commit" : `each of the last ${MOST_COMMITS} commits`;
-      return { fault: `${which} of '${ref}' has errors. The newest has ${newest}`, passedOver };
-    } catch (error) {
-      return { fault: messageOf(error), passedOver };
     }
+    return { stable: served, fault, passedOver };
   }
 
-  /** A release that was served before, here or on another replica. Nothing, if it cannot be read without an error. */
-  async restore({ commit, sources }: Pin, served: readonly Snapshot[]): Promise<Snapshot | undefined> {
-    const options = { previous: served[0], others: served, fetchedSince: Date.now(), pinned: sources };
-    const snapshot = await this.#read(commit, options).catch(() => undefined);
-    return snapshot && errorsOf(snapshot).length === 0 ? snapshot : undefined;
+  /** Gives the fault, if it finds no commit. */
+  async #walk(tip: string, walk: Walk): Promise<string | undefined> {
+    const ref = this.#ref;
+    for await (const commit of this.#lineFrom(tip)) {
+      const { problems, lacksManifest } = this.#verdicts.get(commit) ?? (await this.#judge(commit, walk));
+      if (problems.length === 0) {
+        walk.commit = commit;
+        return undefined;
+      }
+      walk.passedOver.push({ ref, commit, problems });
+      if (lacksManifest && commit === tip && this.#reader.needsManifest) {
+        return `the newest commit of '${ref}' has no manifest to go by: ${problems.map(describeProblem)[0]}`;
+      }
+      noteRules(walk, commit, lacksManifest);
+    }
+    const newest = walk.passedOver[0]?.problems.map(describeProblem)[0];
+    const which = walk.passedOver.length < MOST_COMMITS ? "every commit" : `each of the last ${MOST_COMMITS} commits`;
+    return `${which} of '${ref}' has errors. The newest has ${newest}`;
   }
 
   /** The tip is nearly always the release, so git is not asked for the rest until they are needed. */
   async *#lineFrom(tip: string): AsyncGenerator<string> {
     yield tip;
-    const older = await this.#mirror.git("rev-list", "--first-parent", "--skip=1", `-${MOST_COMMITS - 1}`, tip, "--");
+    const older = await this.#reader.mirror.git(
+      "rev-list",
+      "--first-parent",
+      "--skip=1",
+      `-${MOST_COMMITS - 1}`,
+      tip,
+      "--",
+    );
     yield* older.split("\n").filter(Boolean);
   }
 
-  async #read(commit: string, options: ReadOptions): Promise<Snapshot> {
-    return this.read(await this.#mirror.tree(commit), options);
+  /** Throws for a commit that waits for a git source. */
+  async #judge(commit: string, walk: Walk): Promise<Verdict> {
+    const snapshot = await this.#read({ commit, under: [] }, walk);
+    const lacksManifest = snapshot.origin.failure !== undefined;
+    if (!walk.hasRules && (!lacksManifest || walk.under.length === 0)) walk.readings.set(commit, snapshot);
+    let problems: Problem[];
+    try {
+      problems = findErrors(commit, snapshot);
+    } catch (error) {
+      noteRules(walk, commit, lacksManifest);
+      throw error;
+    }
+    if (problems.length === 0) walk.readings.set(commit, snapshot);
+    else
+      this.#logger.error({ ref: this.#ref, commit, problems: problems.map(describeProblem) }, "Passed over a commit");
+    this.#verdicts.set(commit, { problems, lacksManifest });
+    return { problems, lacksManifest };
   }
 
-  read(tree: FileTree, options: ReadOptions): Promise<Snapshot> {
-    this.#options.signal?.throwIfAborted();
-    return readLibrary(tree, { ...this.#options, ...options });
+  async #open(pin: Pin, walk: Walk): Promise<Stable> {
+    const own = (pin.sources ? undefined : walk.readings.get(pin.commit)) ?? (await this.#read(pin, walk));
+    const [error] = findErrors(pin.commit, own);
+    if (error) throw new Error(`${pin.commit} has ${describeProblem(error)}`);
+    const later: Snapshot[] = [];
+    for (const commit of pin.under)
+      later.push(walk.readings.get(commit) ?? (await this.#read({ commit, under: [] }, walk)));
+    return readStable(this.#reader, pin, own, later);
   }
 
-  /** The errors that keep it from being a release. Throws if none is its own. */
-  judge(commit: string, snapshot: Snapshot): Problem[] {
-    const errors = errorsOf(snapshot);
-    // An alias may be for a prompt of the git source that is out of reach.
-    const isWaiting = errors.some(({ id }) => id === "fetch-failed");
-    const own = errors.filter(({ id }) => !isWaiting || (id !== "fetch-failed" && id !== "bad-alias"));
-    if (errors[0] && own.length === 0)
-      throw new Error(`${commit} waits for a git source: ${describeProblem(errors[0])}`);
-    return own.slice(0, MOST_PROBLEMS);
-  }
-
-  /** Says whether it is a release, and records and logs one that is not. */
-  #judge(ref: string, commit: string, snapshot: Snapshot): boolean {
-    const problems = this.judge(commit, snapshot);
-    if (problems.length === 0) return true;
-    this.#refused.set(commit, problems);
-    this.#logger.error({ ref, commit, problems: problems.map(describeProblem) }, "Passed over a commit");
-    return false;
+  async #read({ commit, sources }: Pin, walk: Walk): Promise<Snapshot> {
+    const others = walk.stable ? [walk.stable.snapshot] : [];
+    walk.latest = await this.#reader.readCommit(commit, { previous: walk.latest, others, pinned: sources });
+    return walk.latest;
   }
 }
 
-function errorsOf({ report }: Snapshot): Problem[] {
-  return report.problems.filter(({ severity }) => severity === "error");
+/** For a commit that is newer than the release. */
+function noteRules(walk: Walk, commit: string, lacksManifest: boolean): void {
+  if (walk.hasRules || (lacksManifest && walk.under.length > 0)) return;
+  walk.under.push(commit);
+  walk.hasRules = !lacksManifest;
 }

@@ -117,11 +117,12 @@ export class Follower {
     await releases.tips.refresh();
     releases.tellReplicas();
     await releases.findStable();
+    const isNew = await releases.record();
     // Stable and its channels change in one step, but a revert must not wait for a channel's slow git source.
     await releases.findChannels(() => this.#lineup && this.#publish());
     this.#publish();
     releases.tellReplicas();
-    if ((await releases.record()) && this.#options.pollMs !== undefined) this.#tidy();
+    if (isNew && this.#options.pollMs !== undefined) this.#tidy();
   }
 
   #publish(): void {

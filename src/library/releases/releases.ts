@@ -10,8 +10,9 @@ import type { ChannelSpec } from "../reader/manifest/manifest.js";
 import type { Snapshot } from "../reader/snapshot.js";
 import type { Mirror } from "../trees/git/mirror.js";
 import { type ChannelReading, readChannel } from "./channel.js";
+import { CommitReader } from "./commit-reader.js";
 import { Finder, type Search } from "./finder.js";
-import { type Pin, pinOf, readRecord, writeRecord } from "./record.js";
+import { isSamePin, newestIn, type Pin, readRecord, writeRecord } from "./record.js";
 import type { Replicas } from "./replicas.js";
 import type { Tips } from "./tips.js";
 
@@ -28,13 +29,14 @@ export class Releases {
   readonly ref: string;
   replicas: Replicas | undefined;
   readonly #mirror: Mirror;
+  readonly #reader: CommitReader;
   readonly #finder: Finder;
   readonly #logger: Logger;
   #search: Search = { passedOver: [] };
   /** By ref. */
   readonly #readings = new Map<string, ChannelReading>();
   #lineup: Lineup | undefined;
-  #recorded: string | undefined;
+  #recorded: Pin | undefined;
 
   constructor(
     mirror: Mirror,
@@ -44,13 +46,14 @@ export class Releases {
   ) {
     this.ref = tips.stableRef;
     this.#mirror = mirror;
-    this.#finder = new Finder(mirror, options, logger);
+    this.#reader = new CommitReader(mirror, options);
+    this.#finder = new Finder(this.#reader, this.ref, logger);
     this.#logger = logger;
   }
 
   /** The same object, for as long as nothing changes. */
   get lineup(): Lineup | undefined {
-    const stable = this.#search.release;
+    const stable = this.#search.stable?.snapshot;
     if (!stable) return undefined;
     const channels = this.#channels.map(([name, { ref, ...audience }]) => {
       return { name, ...audience, library: this.#readingOf(ref)?.library };
@@ -63,10 +66,10 @@ export class Releases {
   }
 
   get report(): ReleaseReport {
-    const { release, passedOver, fault } = this.#search;
+    const { stable, passedOver, fault } = this.#search;
     const report: ReleaseReport = {
       ref: this.ref,
-      commit: release?.library.commit,
+      commit: stable?.pin.commit,
       channels: [],
       passedOver: [...passedOver],
       faults: [...this.tips.failures.values(), ...(fault ? [fault] : [])],
@@ -88,13 +91,9 @@ export class Releases {
     const tip = await this.tips.of(ref);
     if (!tip) return;
     const before = this.#search;
-    const served = before.release ? [before.release] : [];
-    const search = await this.#finder.search(ref, tip, served);
-    if (search.fault) {
-      if (search.fault !== before.fault) this.#logger.error({ ref, reason: search.fault }, "Found no release");
-      search.release = await this.#lastKnown(before.release, served);
-    }
-    this.#search = search;
+    this.#search = await this.#finder.search(tip, before.stable, () => this.#findOnRecord());
+    const { fault } = this.#search;
+    if (fault && fault !== before.fault) this.#logger.error({ ref, reason: fault }, "Found no release");
   }
 
   /** `onSlow` is called for a channel that keeps the others waiting. */
@@ -114,35 +113,37 @@ export class Releases {
     if (this.tips.areCurrent) this.replicas?.tell(this.tips.key);
   }
 
-  /** Says whether there was anything new to record. */
+  /** Says whether there was anything new to record. Never rejects. */
   async record(): Promise<boolean> {
-    const { release, fault } = this.#search;
-    if (!release) return false;
-    const pin = pinOf(release);
-    if (!fault && this.tips.areCurrent) this.replicas?.share(this.ref, pin);
-    if (this.#recorded === JSON.stringify(pin)) return false;
-    this.#recorded = JSON.stringify(pin);
-    await writeRecord(this.#mirror, this.ref, pin);
+    const { ref } = this;
+    const pin = this.#search.stable?.pin;
+    if (!pin) return false;
+    if (this.tips.areCurrent) this.replicas?.share(ref, pin);
+    if (this.#recorded && isSamePin(pin, this.#recorded)) return false;
+    this.#recorded = pin;
+    await writeRecord(this.#mirror, ref, pin).catch((error) => {
+      this.#logger.warn({ ref, reason: messageOf(error) }, "Could not record the release");
+    });
     return true;
   }
 
   get #channels(): [name: string, spec: ChannelSpec][] {
-    return Object.entries(this.#search.release?.origin.manifest?.channels ?? {});
+    return Object.entries(this.#search.stable?.manifest.channels ?? {});
   }
 
   /** One that was made from an earlier stable release lacks a fix or a rule, and does not count. */
   #readingOf(ref: string): ChannelReading | undefined {
     const reading = this.#readings.get(ref);
-    return reading?.stable === this.#search.release ? reading : undefined;
+    return reading?.stable === this.#search.stable ? reading : undefined;
   }
 
   async #findChannel(ref: string): Promise<void> {
-    const stable = this.#search.release;
-    const [stableTip, tip] = [await this.tips.of(this.ref), await this.tips.of(ref)];
-    if (!stable || !stableTip || !tip) return void this.#readings.delete(ref);
+    const { stable } = this.#search;
+    const tip = await this.tips.of(ref);
+    if (!stable || !tip) return void this.#readings.delete(ref);
     const before = this.#readings.get(ref);
-    if (before?.stable === stable && before.stableTip === stableTip && before.tip === tip && !before.fault) return;
-    const reading = await readChannel(this.#mirror, this.#finder, { stable, stableTip, tip }, before);
+    if (before?.stable === stable && before.tip === tip && !before.fault) return;
+    const reading = await readChannel(this.#reader, stable, tip, before);
     this.#readings.set(ref, reading);
 
     const { fault, problems } = reading;
@@ -152,13 +153,20 @@ export class Releases {
     }
   }
 
-  /** That of the other replicas comes first, so that they agree. */
-  async #lastKnown(own: Snapshot | undefined, served: Snapshot[]): Promise<Snapshot | undefined> {
-    const restore = async (pin: Pin | undefined): Promise<Snapshot | undefined> => {
-      if (own && JSON.stringify(pin) === JSON.stringify(pinOf(own))) return own;
-      return pin && this.#finder.restore(pin, served);
-    };
-    return (await restore(await this.replicas?.pinOf(this.ref))) ?? own ?? restore(this.#readRecord());
+  /** That of the other replicas comes first, so that they agree, unless this one has seen a later commit. */
+  async #findOnRecord(): Promise<Pin[]> {
+    const own = await this.#ifHere(this.#search.stable?.pin ?? this.#readRecord());
+    const theirs = await this.#ifHere(await this.replicas?.pinOf(this.ref));
+    if (!own || !theirs) return [theirs ?? own ?? []].flat();
+    const [ours, others] = [newestIn(own), newestIn(theirs)];
+    const isLater = ours !== others && (await this.#mirror.mergeBase(ours, others)) === others;
+    return isLater ? [own] : [theirs, own];
+  }
+
+  /** A force-push may have taken its commits from the remote before this copy was made. */
+  async #ifHere(pin: Pin | undefined): Promise<Pin | undefined> {
+    const isHere = pin && (await this.#mirror.has(pin.commit, ...pin.under));
+    return isHere ? pin : undefined;
   }
 
   #readRecord(): Pin | undefined {

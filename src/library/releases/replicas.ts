@@ -3,7 +3,7 @@
 import type { Bus } from "../../framework/cluster/bus.js";
 import type { Store } from "../../framework/cluster/cluster.js";
 import { digestOf } from "../formats/digest.js";
-import { asPin, type Pin } from "./record.js";
+import { asPin, type Pin, RECORD_VERSION } from "./record.js";
 
 const PIN_LIFE_MS = 7 * 24 * 3_600_000;
 
@@ -44,8 +44,8 @@ export class Replicas {
     });
   }
 
-  share(ref: string, pin: Pin | null): void {
-    this.#store.set(this.#keyOf(ref), JSON.stringify(pin), PIN_LIFE_MS).catch(() => {});
+  share(ref: string, pin: Pin): void {
+    this.#store.set(this.#keyOf(ref), JSON.stringify({ version: RECORD_VERSION, ...pin }), PIN_LIFE_MS).catch(() => {});
   }
 
   /** The release that a replica last found for the ref. */

@@ -20,6 +20,8 @@ export interface FileTree {
   /** Gives the same buffer for as long as the content is the same, so `===` tells whether a file has changed. */
   read(file: string): Buffer;
   isExecutable(file: string): boolean;
+  /** Called after a reading. Lets go of the files that were loaded ahead for it, and that it did not read. */
+  dropUnread?(): void;
   /** Where a link ends. Nothing, if it is broken. */
   follow(link: string): Place | undefined;
 }

@@ -22,6 +22,9 @@ interface GitOptions {
   onProgress?: (line: string) => void;
   /** Text that no message may show. */
   secrets?: readonly string[];
+  input?: string;
+  /** Gets what git prints as it comes, in place of the result. */
+  onOutput?: (chunk: Buffer) => void;
   /** Ends git. */
   signal?: AbortSignal;
 }
@@ -53,23 +56,28 @@ function environment(): NodeJS.ProcessEnv {
   };
 }
 
+/** Windows looks for a program in the child's working folder before PATH. So git starts in Node's, and then moves. */
+function spawnOptions(): { cwd: string | undefined; env: NodeJS.ProcessEnv; windowsHide: true } {
+  return { cwd: IS_WINDOWS ? dirname(process.execPath) : undefined, env: environment(), windowsHide: true };
+}
+
+function withSettings(args: string[]): string[] {
+  return [...(IS_WINDOWS ? ["-C", process.cwd()] : []), ...SETTINGS, ...args];
+}
+
 function silenceLimit(): number {
   return 1000 * (Number(process.env.CUECARD_GIT_TIMEOUT) || 30);
 }
 
 /** Resolves to what git prints. */
-export function git(args: string[], { onProgress, secrets = [], signal }: GitOptions = {}): Promise<string> {
+export function git(args: string[], options: GitOptions = {}): Promise<string> {
+  const { onProgress, secrets = [], signal, input, onOutput } = options;
   if (signal?.aborted) return Promise.reject(new GitStopped("git was stopped"));
   // In a session of its own, ssh has no terminal to ask on, and git can be ended together with its helpers.
   const isGroup = !IS_WINDOWS;
-  // Windows looks for a program in the child's working folder before PATH, so git starts in Node's and then moves.
-  const child = spawn("git", [...(IS_WINDOWS ? ["-C", process.cwd()] : []), ...SETTINGS, ...args], {
-    cwd: IS_WINDOWS ? dirname(process.execPath) : undefined,
-    env: environment(),
-    stdio: ["ignore", "pipe", "pipe"],
-    detached: isGroup,
-    windowsHide: true,
-  });
+  const child = spawn("git", withSettings(args), { ...spawnOptions(), detached: isGroup });
+  // If git ends early, its exit code says why.
+  child.stdin.on("error", () => {}).end(input);
   const output: Buffer[] = [];
   let said = "";
   const lines = (): string[] => linesOf(secrets.reduce((text, secret) => text.replaceAll(secret, "***"), said));
@@ -99,7 +107,11 @@ export function git(args: string[], { onProgress, secrets = [], signal }: GitOpt
     };
     process.once("exit", stop);
     signal?.addEventListener("abort", stop);
-    child.stdout.on("data", (chunk: Buffer) => output.push(chunk));
+    child.stdout.on("data", (chunk: Buffer) => {
+      silence.refresh();
+      if (onOutput) onOutput(chunk);
+      else output.push(chunk);
+    });
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       silence.refresh();
       // Cut between lines, so that no part of a secret is left for the search to miss.
@@ -116,8 +128,8 @@ export function git(args: string[], { onProgress, secrets = [], signal }: GitOpt
 /** For reading a local copy, which takes moments. */
 export function gitSync(args: string[], input: string): Buffer {
   try {
-    const options = { env: environment(), input, timeout: silenceLimit(), maxBuffer: Infinity, windowsHide: true };
-    return execFileSync("git", [...SETTINGS, ...args], { ...options, stdio: "pipe" });
+    const options = { ...spawnOptions(), input, timeout: silenceLimit(), maxBuffer: Infinity };
+    return execFileSync("git", withSettings(args), { ...options, stdio: "pipe" });
   } catch (error) {
     throw new GitError(causeIn(linesOf(String((error as { stderr?: Buffer }).stderr ?? error))));
   }

@@ -2,7 +2,7 @@ import { ensured } from "../../../framework/support/maps.js";
 import { memoized } from "../../../framework/support/memoized.js";
 import { nameOf, parentOf } from "../paths.js";
 import { type EntryKind, type FileTree, type Listing, type Place, sortedListing } from "../tree.js";
-import { loadBlobs, loadedBlob } from "./blobs.js";
+import { type Blobs, loadBlobsNow, loadedBlob, streamBlobs } from "./blobs.js";
 import { git } from "./command.js";
 
 interface Placement {
@@ -43,14 +43,35 @@ export async function readCommit(
   return new CommitTree(gitDir, commit, placement, new Map([[placement.root, new Map()]])).with(files);
 }
 
-/** The files of one commit. A file's content is loaded when it is first read, unless another commit has loaded it. */
+export async function readChanges(gitDir: string, from: string, to: string): Promise<Changes> {
+  const listed = await git([
+    "--git-dir",
+    gitDir,
+    "diff-tree",
+    "-r",
+    "-z",
+    "--no-renames",
+    "--ignore-submodules=none",
+    from,
+    to,
+  ]);
+  const changes = new Map<string, GitEntry | undefined>();
+  // Each is ":OLD_MODE MODE OLD_ID ID STATUS\0PATH\0".
+  for (const [, mode = "", id = "", status, path = ""] of listed.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]*)\0/g)) {
+    changes.set(path, status === "D" ? undefined : { mode, id });
+  }
+  return changes;
+}
+
+/** The files of one commit. What has not been loaded ahead, here or for another commit, is loaded when it is read. */
 export class CommitTree implements FileTree {
   readonly root: string;
   readonly location: string;
   readonly isOnThisMachine: boolean;
   failure: Error | undefined;
   readonly #folders: Folders;
-  readonly #blobs = new Map<string, Buffer | Error>();
+  readonly #read = new Set<Buffer>();
+  readonly #ahead: Blobs = new Map();
   #readAhead = 1;
 
   constructor(
@@ -66,7 +87,7 @@ export class CommitTree implements FileTree {
   }
 
   /** This commit with other files laid over it. The two share each folder that does not change. */
-  with(changes: Changes): CommitTree {
+  with(changes: Changes, commit = this.commit): CommitTree {
     const folders = new Map(this.#folders);
     const copies = new Map<string, Map<string, GitEntry>>();
     const set = (path: string, entry: GitEntry | undefined): void => {
@@ -84,7 +105,24 @@ export class CommitTree implements FileTree {
     // Deletions come first, since a file may take a folder's place.
     for (const [path, entry] of changes) if (!entry) set(`${this.root}/${path}`, undefined);
     for (const [path, entry] of changes) if (entry) set(`${this.root}/${path}`, entry);
-    return new CommitTree(this.gitDir, this.commit, this, folders);
+    return new CommitTree(this.gitDir, commit, this, folders);
+  }
+
+  /** Loads files, or all of them, so that a reading need not hold up the process for git. */
+  async loadAhead(entries: Iterable<GitEntry | undefined> = this.#entriesFrom(this.root)): Promise<this> {
+    const wanted = new Set<string>();
+    for (const entry of entries) {
+      if (!entry || !hasContent(entry)) continue;
+      const blob = loadedBlob(entry.id);
+      if (blob) this.#ahead.set(entry.id, blob);
+      else wanted.add(entry.id);
+    }
+    for (const [id, blob] of await streamBlobs(this.gitDir, [...wanted])) this.#ahead.set(id, blob);
+    return this;
+  }
+
+  dropUnread(): void {
+    this.#ahead.clear();
   }
 
   list(folder: string): Listing {
@@ -96,8 +134,9 @@ export class CommitTree implements FileTree {
   read(file: string): Buffer {
     const entry = this.#find(file);
     if (!entry || entry === FOLDER) throw new Error("there is no such file");
-    const blob = this.#blobs.get(entry.id) ?? loadedBlob(entry.id) ?? this.#load(entry.id);
+    const blob = loadedBlob(entry.id) ?? this.#ahead.get(entry.id) ?? this.#load(entry.id, parentOf(file));
     if (blob instanceof Error) throw blob;
+    this.#read.add(blob);
     return blob;
   }
 
@@ -132,23 +171,34 @@ export class CommitTree implements FileTree {
     return this.#folders.get(parentOf(path))?.get(nameOf(path));
   }
 
-  /** Each call starts git, so each reads further ahead: one changed file costs one call, and 10,000 cost a few. */
-  #load(id: string): Buffer | Error {
+  /** Those of a folder, and then of all that come after it. */
+  *#entriesFrom(first: string): Generator<GitEntry> {
+    let hasBegun = false;
+    for (const [folder, entries] of this.#folders) {
+      hasBegun ||= folder === first;
+      if (hasBegun) yield* entries.values();
+    }
+  }
+
+  /** Each call starts git, so each reads further ahead: one file costs one call, and 10,000 cost a few. */
+  #load(id: string, folder: string): Buffer | Error {
     const wanted = new Set([id]);
-    for (const entries of this.#folders.values()) {
-      for (const other of entries.values()) {
-        if (wanted.size >= this.#readAhead) break;
-        if (kindOf(other) === "file" && !this.#blobs.has(other.id) && !loadedBlob(other.id)) wanted.add(other.id);
-      }
+    for (const other of this.#entriesFrom(folder)) {
+      if (wanted.size >= this.#readAhead) break;
+      if (hasContent(other) && !this.#ahead.has(other.id) && !loadedBlob(other.id)) wanted.add(other.id);
     }
     this.#readAhead *= 4;
     try {
-      if (!this.failure) for (const [key, blob] of loadBlobs(this.gitDir, [...wanted])) this.#blobs.set(key, blob);
+      if (!this.failure) for (const [key, blob] of loadBlobsNow(this.gitDir, [...wanted])) this.#ahead.set(key, blob);
     } catch (error) {
       this.failure = error as Error;
     }
-    return this.#blobs.get(id) ?? (this.failure as Error);
+    return this.#ahead.get(id) ?? (this.failure as Error);
   }
+}
+
+function hasContent(entry: GitEntry): boolean {
+  return kindOf(entry) === "file" || kindOf(entry) === "link";
 }
 
 function kindOf({ mode }: GitEntry): EntryKind {

@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { nameOf } from "../paths.js";
 import { GitError, GitStopped, git } from "./command.js";
-import { type CommitTree, readCommit } from "./commit.js";
+import { type Changes, type CommitTree, readChanges, readCommit } from "./commit.js";
 import { ensureCopy, replaceCopy } from "./copy.js";
 import type { MirrorOptions } from "./options.js";
 import { checkRef, isCommitHash, type Remote } from "./remote.js";
@@ -73,9 +73,9 @@ export class Mirror {
     );
   }
 
-  /** Whether a commit is here, with all its files. */
-  has(commit: string): Promise<boolean> {
-    return this.#run("rev-list", "--quiet", "--objects", commit, "--not", "--all").then(
+  /** Whether these commits are here, with all their files. */
+  has(...commits: string[]): Promise<boolean> {
+    return this.#run("rev-list", "--quiet", "--objects", ...commits, "--not", "--all").then(
       () => true,
       () => false,
     );
@@ -91,15 +91,16 @@ export class Mirror {
     });
   }
 
-  /** Keeps one commit for a ref, in place of the last, even after a force-push has taken it from the ref. */
-  async hold(ref: string, commit: string): Promise<void> {
-    await this.git("update-ref", heldRef(ref), commit);
+  /** Keeps a ref's release and its tip, in place of the last, even after a force-push has taken them from the ref. */
+  async hold(ref: string, release: string, tip: string): Promise<void> {
+    await this.git("update-ref", `${localRef(ref)}-held`, release);
+    await this.git("update-ref", `${localRef(ref)}-held-tip`, tip);
   }
 
-  /** Lets go of all that was fetched or held for a ref. Never rejects. */
+  /** Lets go of what was fetched for a ref. Never rejects. */
   async forget(ref: string): Promise<void> {
     this.#refs.delete(ref);
-    for (const own of [localRef(ref), heldRef(ref)]) await this.#run("update-ref", "-d", own).catch(() => {});
+    await this.#run("update-ref", "-d", localRef(ref)).catch(() => {});
   }
 
   /** Packs what the fetches have brought, once that is worth it, and indexes it for history. */
@@ -130,11 +131,23 @@ export class Mirror {
     }
   }
 
-  /** The files of a commit, under the folder name that a clone would have. */
-  tree(commit: string): Promise<CommitTree> {
+  /** The files of a commit, under the folder name that a clone would have. It shares what it can with `known`. */
+  async tree(commit: string, known?: CommitTree): Promise<CommitTree> {
+    // A copy that has been made anew may lack the known commit.
+    const changes = known && (await readChanges(this.path, known.commit, commit).catch(() => undefined));
+    if (known && changes) return this.layOver(known, changes, commit);
     const { shown, isOnThisMachine } = this.#remote;
     const name = nameOf(shown.replace(":", "/").replace(/\/?(?:\.git)?\/?$/, ""));
-    return this.#repairing(() => readCommit(this.path, commit, { root: `/${name}`, location: shown, isOnThisMachine }));
+    const placement = { root: `/${name}`, location: shown, isOnThisMachine };
+    return this.#repairing(async () => (await readCommit(this.path, commit, placement)).loadAhead());
+  }
+
+  layOver(tree: CommitTree, changes: Changes, commit = tree.commit): Promise<CommitTree> {
+    return this.#repairing(() => tree.with(changes, commit).loadAhead(changes.values()));
+  }
+
+  changes(from: string, to: string): Promise<Changes> {
+    return this.#repairing(() => readChanges(this.path, from, to));
   }
 
   /** Runs a command that fails only if the copy is damaged. */
@@ -205,8 +218,4 @@ function keyOf(text: string): string {
 /** Named by a hash, since git cannot hold both `a` and `a/b`. */
 function localRef(ref: string): string {
   return `refs/cuecard/${keyOf(ref)}`;
-}
-
-function heldRef(ref: string): string {
-  return `${localRef(ref)}-held`;
 }
