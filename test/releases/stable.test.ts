@@ -8,7 +8,7 @@ import { workspace } from "../cli/run.js";
 import { folderWith, soon } from "../files/support.js";
 import { makeServer } from "../support/server.js";
 import { modern, post, send } from "../support/wire.js";
-import { BAD_TEMPLATE, copyIn, follow, overHttp, remoteWith, serveReleases } from "./support.js";
+import { BAD_TEMPLATE, CANARY, copyIn, follow, overHttp, remoteWith, serveReleases } from "./support.js";
 
 describe("the release", () => {
   test("is whole or not at all, and an old and a new server agree on it", async () => {
@@ -76,7 +76,8 @@ describe("the release", () => {
   });
 
   test("is shown to admins, with what holds it back", async () => {
-    const remote = remoteWith({ "a.md": "One" });
+    const remote = remoteWith({ "cuecard.yaml": CANARY, "a.md": "One" });
+    remote.commitOn("next", { "a.md": "Next" });
     remote.commit({ "a.md": BAD_TEMPLATE });
     const bad = remote.commit({ "b.md": "Two" });
     const server = makeServer();
@@ -84,6 +85,7 @@ describe("the release", () => {
     const { as } = await serveReleases(remote, { server });
     expect(await as({ roles: ["admin"] }).client.request("cuecard/status")).toMatchObject({
       releases: [{ channel: "stable", commit: remote.first }],
+      channels: [{ name: "canary", isMerged: false, overridden: ["a.md"] }],
       problems: [{ file: "a.md", message: expect.stringContaining(bad.slice(0, 12)) }],
     });
     await server.close();

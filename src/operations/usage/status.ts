@@ -14,6 +14,7 @@ export function statusOf(server: MCPServer): LibraryStatus {
     prompts: served.length - skills,
     skills,
     releases: registry.releases.map(({ channel = STABLE, commit = null }) => ({ channel, commit })),
+    channels: librariesOf(server).flatMap(({ report }) => report.release?.channels ?? []),
     problems: librariesOf(server).flatMap(({ report }) => [...releaseProblems(report), ...report.problems]),
   };
 }

@@ -50,6 +50,8 @@ export interface LibraryStatus {
   prompts: number;
   skills: number;
   releases: { channel: string; commit: string | null }[];
+  /** As in a report's `release`. Absent from a server that is older than this field. */
+  channels?: { name: string; ref: string; commit?: string; isMerged: boolean; overridden: string[] }[];
   problems: LibraryProblem[];
 }
 
