@@ -1,6 +1,7 @@
 import { hostsNamed } from "../framework/hosts/hosts.js";
+import type { Library } from "../framework/sources/library.js";
 import { refuseUnknownKeys } from "../framework/support/keys.js";
-import type { LoadReport } from "./formats/report.js";
+import type { LoadReport, Problem } from "./formats/report.js";
 import { checkLibraryOptions, LIBRARY_OPTIONS } from "./reader/manifest/manifest.js";
 import type { LibraryOptions } from "./reader/options.js";
 import { asTarget, readTarget } from "./reader/read-target.js";
@@ -20,7 +21,14 @@ export interface CheckOptions extends LibraryOptions, MirrorOptions {
  * const { problems } = await checkPrompts("prompts");
  * if (problems.some(({ severity }) => severity === "error")) process.exitCode = 1;
  */
-export async function checkPrompts(folder: string | URL, options: CheckOptions = {}): Promise<LoadReport> {
+export function checkPrompts(folder: string | URL, options: CheckOptions = {}): Promise<LoadReport> {
+  return checkLibrary(folder, options);
+}
+
+/** Gives more warnings, each with the name of the source that it is about, if it is about one. */
+export type Adviser = (library: Library) => Promise<(Problem & { source?: string })[]>;
+
+export async function checkLibrary(folder: string | URL, options: CheckOptions, advise?: Adviser): Promise<LoadReport> {
   refuseUnknownKeys(options, [...LIBRARY_OPTIONS, "data", "onProgress", "hosts"]);
   const hosts = options.hosts?.length ? hostsNamed(options.hosts.join()) : undefined;
   const { snapshot } = await readTarget(asTarget(folder), {
@@ -30,6 +38,11 @@ export async function checkPrompts(folder: string | URL, options: CheckOptions =
   });
   const { report } = snapshot;
   if (hosts) report.problems = report.problems.concat(await snapshot.problemsIn(hosts));
+  const { manifest } = snapshot.origin;
+  for (const { source, ...problem } of (await advise?.(snapshot.library)) ?? []) {
+    const ignored = [manifest?.ignore, source && manifest?.sources?.[source]?.ignore];
+    if (!ignored.flat().includes(problem.id)) report.problems.push(problem);
+  }
   report.problems.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
   return report;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { library, md, skill } from "./support.js";
+import { HOSTS, library, md, skill } from "./support.js";
 
 test("a command or skill has the name that other texts use, where the host allows it", async () => {
   const deliver = await library({
@@ -69,6 +69,42 @@ test("opencode is told to keep from its model such a skill of Claude Code's, and
 test("a prompt that only the model may start is a skill where commands are for people", async () => {
   const deliver = await library({ "commands/lore.md": md("user-invocable: false", "Know this.") });
   expect((await deliver("user", "gemini")).paths).toEqual([".gemini/skills/lore/SKILL.md"]);
+});
+
+test.each(HOSTS)("in %s, partials are in place and defaults are told, and only logic stays on MCP", async (host) => {
+  const deliver = await library({
+    "_partials/tone.md": "Be {{ mood }} about {{ focus }}.",
+    "guide.txt": "Short lines.",
+    "review.md": md(
+      "arguments: { focus: { enum: [bugs, style], default: bugs } }",
+      'Review. {% render "tone", mood: "kind" %} {% attach "guide.txt" %}',
+    ),
+    "choose.md": md("arguments: { a: }", "{% if a %}This{% endif %} or that"),
+  });
+  for (const way of ["user", "marketplace"]) {
+    const { all, omissions } = await deliver(way, host);
+    for (const text of ["Review. Be kind about ", "Short lines.", "one of: bugs, style", "If it is left out, use"]) {
+      expect(all).toContain(text);
+    }
+    expect(all).not.toMatch(/\{%|_partials/);
+    expect(omissions).toMatchObject([{ name: "choose", staysOnMcp: true, reason: expect.stringContaining("logic") }]);
+  }
+});
+
+test("an alias arrives too, but not for a caller who cannot see its prompt", async () => {
+  const deliver = await library({
+    "cuecard.yaml":
+      "sources:\n  team: { path: team, public: true }\naliases: { team.old: team.review, wage: team.pay }\n",
+    "team/review.md": "Review it.",
+    "team/pay.md": md("roles: [hr]", "Pay them."),
+  });
+  expect((await deliver("user", "claude")).paths).toEqual([
+    ".claude/commands/team.old.md",
+    ".claude/commands/team.review.md",
+  ]);
+  expect((await deliver("user", "claude", { roles: ["hr"] })).files[".claude/commands/wage.md"]).toContain("Pay them.");
+  expect((await deliver("marketplace", "claude")).files["plugins/team/commands/old.md"]).toBe("Review it.");
+  expect((await deliver("marketplace", "gemini")).paths).toContain("commands/team.old.toml");
 });
 
 test("a skill follows its neighbour to its new name, and a prompt finds the files that it links to", async () => {

@@ -92,12 +92,14 @@ class Collector {
     };
     if (item.reason) return item;
 
+    const { used = [] } = file;
     const files = skill ? skill.files : [file, ...(bundle?.files ?? [])];
     return {
       ...item,
       files: files.map((each) => this.#offer(each)),
       original: skill && skill.files[0].bytes !== file.bytes ? this.#offer(file) : undefined,
-      reachesOut: [file, ...(file.used ?? [])].some(({ bytes }) => reachesOut(bytes)) || undefined,
+      used: used.length > 0 ? used.map((each) => this.#offer(each)) : undefined,
+      reachesOut: [file, ...used].some(({ bytes }) => reachesOut(bytes)) || undefined,
     };
   }
 

@@ -141,7 +141,12 @@ export interface PromptFile {
   /** `sha256:…`, of the file and all that it renders or attaches. It may be worked out on first use. */
   readonly digest: string;
   /** What it renders or attaches. The prompt's rules include theirs. Each `path` is from the library's folder. */
-  readonly used?: readonly { readonly path: string; readonly bytes: Uint8Array; readonly isAttached: boolean }[];
+  readonly used?: readonly {
+    readonly path: string;
+    readonly bytes: Uint8Array;
+    readonly digest: string;
+    readonly isAttached: boolean;
+  }[];
   /** It renders or attaches another file. If not, `digest` is that of `bytes`. */
   readonly usesOtherFiles: boolean;
   /** Its template, if that computes with a value that is not one of a few choices, so that no marker can stand for it. */

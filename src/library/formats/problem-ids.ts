@@ -37,6 +37,8 @@ export const PROBLEM_IDS = [
   // Hosts
   "host-name",
   "host-limit",
+  "host-budget",
+  "not-delivered",
   // Modules
   "module-error",
   "module-log",

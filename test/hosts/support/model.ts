@@ -16,7 +16,8 @@ export interface ModelRequest {
 
 /** `tool` is matched against the names that the host offers, which have its own prefix. */
 type ToolCall = { tool: RegExp; args: object };
-export type Step = ToolCall | ((request: ModelRequest) => ToolCall);
+/** A function may make no call, as for a request of a subagent's. */
+export type Step = ToolCall | ((request: ModelRequest) => ToolCall | undefined);
 
 /** A stand-in for a model, on loopback. It makes one tool call for each step, and then says "ok". */
 export async function startModel(steps: Step[] = []) {
@@ -25,8 +26,9 @@ export async function startModel(steps: Step[] = []) {
 
   function nextCall(request: ModelRequest) {
     const step = steps[request.results.length];
-    if (!step) return undefined;
-    const { tool: wanted, args } = typeof step === "function" ? step(request) : step;
+    const call = typeof step === "function" ? step(request) : step;
+    if (!call) return undefined;
+    const { tool: wanted, args } = call;
     const tool = request.tools.find(({ name }) => wanted.test(name));
     if (!tool) throw new Error(`No tool matches ${wanted}: ${request.tools.map(({ name }) => name).join(", ")}`);
     return { tool, args };

@@ -18,7 +18,7 @@ interface CheckFlags {
 
 export async function check(path: string, flags: CheckFlags): Promise<number> {
   const hosts = flags.for ? hostsIn(flags.for) : [];
-  const report = targetKind(path) === "module" ? await checkModule(path, hosts) : await checkFiles(path, flags);
+  const report = targetKind(path) === "module" ? await checkModule(path, hosts) : await checkFiles(path, hosts, flags);
   const errors = report.problems.filter(({ severity }) => severity === "error").length;
   const warnings = report.problems.length - errors;
 
@@ -43,9 +43,10 @@ function linesOf({ skipped, problems }: LoadReport, { quiet }: CheckFlags): stri
 }
 
 /** A folder's paths start from the current one, so that editors and CI can link them. */
-async function checkFiles(path: string, { data, for: hosts }: CheckFlags): Promise<LoadReport> {
-  const { checkPrompts } = await import("../../../library/index.js");
-  const report = await checkPrompts(path, { data, hosts, onProgress: note });
+async function checkFiles(path: string, hosts: readonly Host[], { data, for: ids }: CheckFlags): Promise<LoadReport> {
+  const { checkLibrary } = await import("../../../library/check.js");
+  const delivery = hosts.length > 0 ? await import("../../../delivery/hosts/advice.js") : undefined;
+  const report = await checkLibrary(path, { data, hosts: ids, onProgress: note }, delivery?.deliveryAdviser(hosts));
   if (targetKind(path) === "git") return report;
   const fromHere = <T extends { file: string }>(item: T): T => ({ ...item, file: join(path, item.file) });
   return {
