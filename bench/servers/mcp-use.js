@@ -11,6 +11,9 @@ async function connectTo(url) {
   return {
     info: { server: { name: "other" } },
     supports: (capability) => capability === "prompts",
+    listTools: async () => (await client.listTools()).tools,
+    callTool: (name, args, options) => client.callTool({ name, arguments: args }, options),
+    readResource: (uri, options) => client.readResource({ uri }, options),
     listPrompts: () => client.listPrompts(),
     getPrompt: (name, args) => client.getPrompt({ name, arguments: args }),
   };
