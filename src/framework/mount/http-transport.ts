@@ -5,6 +5,7 @@ import type {
   Transport,
   TransportSendOptions,
 } from "@modelcontextprotocol/client";
+import { nodeFetch } from "./node-fetch.js";
 import type { MountOptions } from "./options.js";
 import type { Sdk } from "./sdk.js";
 
@@ -33,6 +34,7 @@ export function httpTransport(
   senderOf: (relatedRequestId: unknown) => Sender | undefined,
 ): Transport {
   const settings: StreamableHTTPClientTransportOptions = {
+    fetch: nodeFetch,
     requestInit: { headers },
     authProvider: token ? { token: async () => (typeof token === "string" ? token : token()) } : undefined,
   };

@@ -135,7 +135,7 @@ class Mount implements Forwarder {
     if (isRateLimit(sdk, error)) {
       return new MCPError(ErrorCode.RateLimited, `The server '${this.#source.name}' is busy. Try again shortly.`);
     }
-    this.#warnOnce(`a request failed: ${describe(error)}`);
+    this.#warnOnce(`a request failed: ${shorten(messageOf(error))}`);
     this.link.noteTrouble();
     return this.#unavailable();
   }
@@ -193,10 +193,10 @@ class Mount implements Forwarder {
   }
 
   #logFailure(error: unknown, isDown: boolean): void {
-    if (!isDown) this.#warnOnce(`it refused to list or to notify: ${describe(error)}`);
+    if (!isDown) this.#warnOnce(`it refused to list or to notify: ${shorten(messageOf(error))}`);
     if (!isDown || this.#isDown) return;
     this.#isDown = true;
-    const message = `The mounted server ${this.#address} cannot be reached, and will be tried again: ${describe(error)}`;
+    const message = `The mounted server ${this.#address} cannot be reached, and will be tried again: ${shorten(messageOf(error))}`;
     this.#home.settings.logger.warn({ mount: this.#address }, message);
   }
 
@@ -205,10 +205,4 @@ class Mount implements Forwarder {
     this.#warnings.add(message);
     this.#home.settings.logger.warn({ mount: this.#address }, `In the mounted server ${this.#address}, ${message}`);
   }
-}
-
-/** `fetch` says only that it failed, and keeps the reason in a cause. */
-function describe(error: unknown): string {
-  const cause = error instanceof Error ? error.cause : undefined;
-  return shorten(messageOf(error)) + (cause instanceof Error ? ` (${shorten(messageOf(cause))})` : "");
 }
