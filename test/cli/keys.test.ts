@@ -80,3 +80,10 @@ test("serve --keys takes them, for a real client and for the command", async () 
   const missing = await run(["serve", "prompts", "--port", "0", "--keys", "other.json"]);
   expect([missing.code, missing.stderr]).toEqual([1, expect.stringContaining("There is no key file 'other.json'")]);
 });
+
+test("the server warns of a key whose role is misspelt", async () => {
+  const manifest = "roles: [security]\nsources: { team: { path: team, public: true } }";
+  const { cwd, serveHttp } = workspace({ "lib/cuecard.yaml": manifest, "lib/team/a.md": "A" });
+  await addKey(join(cwd, "keys.json"), "ada", { roles: ["secuirty"] });
+  expect((await serveHttp(["lib", "--keys", "keys.json"])).output.stderr).toMatch(/'ada'.*'secuirty'.*'security'/);
+});

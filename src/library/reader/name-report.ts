@@ -73,8 +73,8 @@ export function isSameNaming(a: Naming, b: Naming): boolean {
 
 /** Whether two readings of a library give a server the very same. */
 export function isSameLibrary(a: Library, b: Library): boolean {
-  const settings = ({ name, people, reportsUsage, sources }: Library): string =>
-    JSON.stringify([name, people, reportsUsage, sources.map(({ allow, isOptional }) => [allow, isOptional])]);
+  const settings = ({ name, roles, people, reportsUsage, sources }: Library): string =>
+    JSON.stringify([name, roles, people, reportsUsage, sources.map(({ allow, isOptional }) => [allow, isOptional])]);
   const [had, has] = [a, b].map(({ sources }) =>
     sources.flatMap(({ components = [], plugins = [] }) => [...components, ...plugins]),
   ) as [object[], object[]];

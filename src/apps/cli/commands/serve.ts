@@ -39,6 +39,11 @@ export async function serve(path: string, flags: ServeFlags, command: Command): 
   if (flags.http) {
     (await import("../../../delivery/marketplace/enable.js")).enableMarketplace(server.internals);
     const pages = flags.catalogue ? await (await import("../catalogue.js")).cataloguePages(server, flags) : undefined;
+    // Personal keys work on every replica, also on one with no catalogue.
+    const { oauth, cluster } = server.internals.settings;
+    if (!pages && oauth && (data !== undefined || cluster)) {
+      await (await import("../sign-in.js")).openSignInWithFlags(server, flags);
+    }
     const { url } = await server.internals.start().listen(flags.port, flags.host, pages);
     note(`Serving ${contents(target)} at ${url}`);
     if (pages) note(`The catalogue is at ${new URL(".", flags.oauthResource ?? url)}`);
