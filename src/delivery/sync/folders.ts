@@ -1,12 +1,14 @@
-// Which of the hosts' folders to write, so that each host finds each item, and finds it once.
+// Where the hosts' folders and settings are on this machine.
 
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { Host } from "../../framework/hosts/host.js";
-import { HOSTS } from "../../framework/hosts/hosts.js";
-import type { SyncItem } from "../../framework/protocol/sync.js";
-import type { ConvertTarget } from "../../library/formats/convert.js";
-import { withSlashes } from "../../library/trees/paths.js";
+import { ensured } from "../../framework/support/maps.js";
+import { isInside, withSlashes } from "../../library/trees/paths.js";
+import { FOLDER_HOSTS, writtenPaths } from "../hosts/folders.js";
+import { statsOf } from "./survey.js";
+
+const MOST_LINKS = 40;
 
 export interface Scope {
   name: "user" | "project";
@@ -14,25 +16,15 @@ export interface Scope {
   root: string;
 }
 
-/** A folder that hosts read. */
-export interface HostFolder {
+/** A folder that hosts read, or a file of the user's that sync has a part in. */
+export interface HostPath {
   /** From the scope's root, with forward slashes. */
   name: string;
   /** Absolute, with links resolved. */
   path: string;
-  /** What its items are written as. */
-  dialect: ConvertTarget;
-  /** Of its files. A skill is a folder, and has none. */
-  extension: string;
-}
-
-interface Destination {
-  folder: HostFolder;
-  /** The hosts for whose sake it is written. */
+  /** Those whose records name it. There are none if only the variables of an earlier run led there. */
   hosts: Host[];
 }
-
-export const SYNC_HOSTS: readonly Host[] = HOSTS.filter(({ folders }) => folders);
 
 export function hostsOnThisMachine(home: string): Host[] {
   const { PATH = "", PATHEXT = "" } = process.env;
@@ -40,89 +32,87 @@ export function hostsOnThisMachine(home: string): Host[] {
     PATH.split(delimiter).some((folder) =>
       PATHEXT.split(";").some((extension) => isAbsolute(folder) && existsSync(join(folder, program + extension))),
     );
-  return SYNC_HOSTS.filter((host) => {
+  return FOLDER_HOSTS.filter((host) => {
     const { program = "", paths = [] } = host.folders?.signs ?? {};
     return paths.some((path) => existsSync(locate(host, { name: "user", root: home }, path))) || isOnPath(program);
   });
 }
 
-/** `path` with forward slashes, and its links resolved as far as it exists. */
-export function realPathOf(path: string): string {
-  return existsSync(path) ? withSlashes(realpathSync(path)) : `${realPathOf(dirname(path))}/${basename(path)}`;
+/** `path` with forward slashes, and its links resolved, also those that lead to nothing yet. */
+export function realPathOf(path: string, linksLeft = MOST_LINKS): string {
+  if (existsSync(path) || dirname(path) === path) return withSlashes(realpathSync(path));
+  const parent = realPathOf(dirname(path), linksLeft);
+  const own = `${parent}/${basename(path)}`;
+  if (linksLeft === 0 || !isLink(own)) return own;
+  return realPathOf(resolve(parent, readlinkSync(own)), linksLeft - 1);
 }
 
-/** The folders of every host, in one scope. */
-export class HostFolders {
+function isLink(path: string): boolean {
+  try {
+    return statsOf(path)?.isSymbolicLink() ?? false;
+  } catch {
+    // Whoever goes on to use the path will meet this error, and tell of it.
+    return false;
+  }
+}
+
+/** A home folder's links are its owner's. A project's came with the repository. */
+export function isOutside({ name, root }: Scope, path: string): boolean {
+  return name === "project" && (path === root || !isInside(path, root) || isInside(path, `${root}/.git`));
+}
+
+export function refuseOutside(scope: Scope, { name, path }: Pick<HostPath, "name" | "path">): void {
+  if (isOutside(scope, path)) throw new Error(`'${name}' is a link to '${path}', which is outside the project.`);
+}
+
+/** All that sync may write to in one scope. Where one host's folder is a link to another's, they are one folder. */
+export class HostPaths {
+  readonly folders = new Set<HostPath>();
+  readonly files = new Set<HostPath>();
   readonly #scope: Scope;
-  readonly #byName = new Map<string, HostFolder>();
-  readonly #commands = new Map<Host, HostFolder>();
-  /** The host's own comes first. */
-  readonly #skills = new Map<Host, HostFolder[]>();
+  readonly #byName = new Map<string, HostPath>();
+  readonly #byPath = new Map<string, HostPath>();
+  readonly #located = new Map<string, HostPath>();
 
   constructor(scope: Scope) {
     this.#scope = scope;
-    for (const host of SYNC_HOSTS) {
-      const { commands, skills = "", otherSkills = [] } = host.folders?.[scope.name] ?? {};
-      if (commands) this.#commands.set(host, this.#add(host, commands.path, commands.dialect, commands.extension));
-      this.#skills.set(host, [...new Set([skills, ...otherSkills].map((path) => this.#add(host, path, "skill", "")))]);
+    for (const host of FOLDER_HOSTS) {
+      const { folders, files } = writtenPaths(host, scope.name);
+      for (const folder of folders) this.folders.add(this.#add(host, folder));
+      for (const file of files) this.files.add(this.#add(host, file));
     }
   }
 
-  all(): HostFolder[] {
-    return [...new Set(this.#byName.values())];
+  /** The real path of what a host's record calls `written`. */
+  locate(host: Host, written: string): string {
+    return this.#add(host, written).path;
   }
 
-  named(name: string): HostFolder | undefined {
-    return this.#byName.get(name);
+  /** For a path that `locate` gave. */
+  at(path: string): HostPath {
+    return this.#byPath.get(path) as HostPath;
   }
 
-  readBy(host: Host): HostFolder[] {
-    const commands = this.#commands.get(host);
-    return [...(commands ? [commands] : []), ...(this.#skills.get(host) ?? [])];
+  /** For a name in sync's record. A project's record comes with its repository, so it can name no place of its own. */
+  named(name: string, kind: "folders" | "files"): HostPath | undefined {
+    if (this.#scope.name === "user" && !this.#byName.has(name)) this[kind].add(this.#name(name));
+    const found = this.#byName.get(name);
+    return found && this[kind].has(found) ? found : undefined;
   }
 
-  /** Where items of one kind go. A host that has no commands gets prompts as skills. */
-  destinations(kind: SyncItem["kind"], hosts: Host[]): Destination[] {
-    const commandFolders = kind === "prompt" ? hosts.flatMap((host) => this.#commands.get(host) ?? []) : [];
-    const readsCommandsIn = (host: Host, folder: HostFolder): boolean =>
-      folder === (this.#commands.get(host) ?? this.named(host.folders?.[this.#scope.name].alsoReads?.[0] ?? ""));
-    const native = hosts.filter((host) => commandFolders.some((folder) => readsCommandsIn(host, folder)));
-    const others = hosts.filter((host) => !native.includes(host));
-    return [
-      ...commandFolders.map((folder) => ({ folder, hosts: native.filter((host) => readsCommandsIn(host, folder)) })),
-      ...this.#skillFolders(others, native).map((folder) => ({
-        folder,
-        hosts: others.filter((host) => this.#skills.get(host)?.includes(folder)),
-      })),
-    ];
+  #add(host: Host, written: string): HostPath {
+    return ensured(this.#located, `${host.id} ${written}`, () => {
+      const found = this.#name(withSlashes(relative(this.#scope.root, locate(host, this.#scope, written))));
+      if (!found.hosts.includes(host)) found.hosts.push(host);
+      return found;
+    });
   }
 
-  /** Tries every set of the few folders that reaches all of `needy`. The hosts in `served` have the item already. */
-  #skillFolders(needy: Host[], served: Host[]): HostFolder[] {
-    const readBy = (host: Host): HostFolder[] => this.#skills.get(host) ?? [];
-    const costOf = (set: HostFolder[]): number => {
-      const copies = (host: Host): number => readBy(host).filter((folder) => set.includes(folder)).length;
-      if (needy.some((host) => copies(host) === 0)) return Number.POSITIVE_INFINITY;
-      const doubled = needy.filter((host) => copies(host) > 1);
-      const showTwice = [...served.filter(copies), ...doubled.filter((host) => !host.folders?.mergesSkills)];
-      const unusual = set.filter((folder) => !needy.some((host) => readBy(host)[0] === folder));
-      return showTwice.length * 1000 + unusual.length * 100 + doubled.length * 10 + set.length;
-    };
-    const sets: HostFolder[][] = [[]];
-    for (const folder of new Set(needy.flatMap(readBy))) sets.push(...sets.map((set) => [...set, folder]));
-    const costs = sets.map(costOf);
-    return sets[costs.indexOf(Math.min(...costs))] ?? [];
-  }
-
-  /** Where one host's folder is a link to another's, they are one folder. */
-  #add(host: Host, written: string, dialect: ConvertTarget, extension: string): HostFolder {
-    const located = locate(host, this.#scope, written);
-    const name = withSlashes(relative(this.#scope.root, located));
-    const path = realPathOf(located);
-    const same = [...this.#byName.values()].find((folder) => folder.path === path && folder.extension === extension);
-    const folder = same ?? { name, path, dialect, extension };
-    this.#byName.set(name, folder);
-    return folder;
+  #name(name: string): HostPath {
+    return ensured(this.#byName, name, () => {
+      const path = realPathOf(resolve(this.#scope.root, name));
+      return ensured(this.#byPath, path, () => ({ name, path, hosts: [] }));
+    });
   }
 }
 

@@ -1,95 +1,148 @@
-import type { SyncFile } from "../../framework/protocol/sync.js";
-import { messageOf } from "../../framework/support/errors.js";
-import type { HostFolder } from "./folders.js";
-import type { Content } from "./origins/origin.js";
-import { expectedFiles, type Place, type Wanted } from "./plan.js";
-import type { RecordedItem } from "./record.js";
-import { looksLikeScript, type Rendered } from "./render.js";
+import type { DeliveredFile, Made, Parcel } from "../hosts/delivery.js";
+import type { HostPath } from "./folders.js";
+import { describeFailure, isChange, type Outcome, type Result } from "./outcome.js";
+import { type Edition, liesAt, type RecordedItem } from "./record.js";
 import type { Staging } from "./staging.js";
-import { holds, obstacleTo, seemsUntouched } from "./survey.js";
+import { holds, obstacleTo, seemsUntouched, textDigest, type WrittenFile } from "./survey.js";
 
-/** `kept` is for the user's files, which are left as they are. `failed` is for an error, which leaves the item as it was. */
-export type Result = "added" | "changed" | "removed" | "unchanged" | "kept" | "failed";
+/** What happens at one place in a run: it is examined, prepared with its parcel's files if it needs them, and applied. */
+export class Step implements Outcome {
+  readonly folder: HostPath;
+  readonly place: string;
+  /** It has `before`, `wanted` or both. */
+  before: RecordedItem | undefined;
+  wanted: { parcel: Parcel; inputs: string } | undefined;
+  /** The other target that has written here. */
+  owner: string | undefined;
+  /** The place is freed by another step, which goes first. */
+  isVacated = false;
 
-/** What happens at one place in a run: it is examined, prepared with the item's files if it needs them, and applied. */
-export class Step {
-  readonly place: Place;
   result: Result = "unchanged";
-  /** Why it was kept, or failed. */
   reason: string | undefined;
+  isBehind = false;
   /** What the record is to say afterwards. */
   after: RecordedItem | undefined;
   needsFiles = false;
 
-  constructor(place: Place) {
+  constructor(folder: HostPath, place: string) {
+    this.folder = folder;
     this.place = place;
-    this.after = place.before;
   }
 
-  get changesFolder(): boolean {
-    return this.result === "added" || this.result === "changed" || this.result === "removed";
+  get label(): Outcome["label"] {
+    return this.wanted?.parcel.label ?? (this.before as RecordedItem);
   }
 
-  get #written(): SyncFile[] {
-    return this.place.before?.files ?? [];
+  get path(): string {
+    return `${this.folder.name}/${this.place}`;
   }
 
-  /** `savedAt` is when the record was. `isVacated` says that the place is freed by another step, which goes first. */
-  examine(savedAt: number, isVacated: boolean): void {
-    const { folder, name, before, wanted } = this.place;
-    const isCurrent = wanted && before?.inputs === wanted.inputs;
+  get isWanted(): boolean {
+    return this.wanted !== undefined;
+  }
+
+  get startsToRun(): boolean {
+    return isChange(this) && Boolean(this.after?.runsCommands) && !this.before?.runsCommands;
+  }
+
+  get items(): Outcome["items"] {
+    return this.after?.files.length ? (this.wanted?.parcel.items ?? [this.after]) : [];
+  }
+
+  get written(): WrittenFile[] {
+    return this.before?.files ?? [];
+  }
+
+  get takesFilesAway(): boolean {
+    const coming = new Set(this.after?.files.map(({ path }) => path));
+    return isChange(this) && this.written.some(({ path }) => !coming.has(path));
+  }
+
+  /** `savedAt` is when the record was. */
+  examine(savedAt: number): void {
+    const { folder, place, before, wanted, written } = this;
+    this.after = before;
     this.#attempt(() => {
-      if (isCurrent && seemsUntouched(folder.path, this.#written, savedAt)) return;
-      if (!isVacated && this.#stopIfBlocked(isCurrent ? this.#written : expectedFiles(this.place))) return;
-      if (isCurrent && holds(folder.path, name, this.#written)) return;
-      if (!wanted || wanted.item.reason) this.#become({ files: [], reason: wanted?.item.reason });
-      else this.needsFiles = true;
+      if (!wanted) return this.#become(undefined);
+      if (before?.inputs === wanted.inputs) {
+        if (seemsUntouched(folder.path, written, savedAt) || holds(folder.path, place, written)) return;
+      }
+      const known = [before, before?.waiting].find((edition) => edition?.inputs === wanted.inputs);
+      this.needsFiles = !known || this.#canTakeOver(known.files) || !this.#stopIfBlocked(known);
     });
   }
 
   /** Without `staging`, it only finds out what would happen. */
-  prepare(rendered: Rendered, staging?: Staging): void {
+  prepare({ files, omissions, runsCommands }: Made, staging?: Staging): void {
     this.#attempt(() => {
-      if ("reason" in rendered) return this.#become({ files: [], reason: rendered.reason });
-      this.#become({ files: rendered.contents.map(describe), runsCommands: rendered.runsCommands || undefined });
-      if (this.changesFolder) staging?.add(rendered.contents);
+      if (!liesAt(this.place, files)) throw new Error("one of its paths leads outside it");
+      const noted = omissions.map((omission) => ({ ...omission, hosts: omission.hosts.map(({ id }) => id) }));
+      this.#become({
+        ...this.#entry(),
+        files: files.map(describe),
+        runsCommands: runsCommands || undefined,
+        omissions: noted.length > 0 ? noted : undefined,
+      });
+      if (isChange(this)) staging?.add(files);
     });
   }
 
-  /** In place of `prepare`, for a run that writes nothing: goes by the listing alone. */
-  foresee(): void {
-    const files = expectedFiles(this.place);
-    this.#become({ files, runsCommands: files.some(looksLikeScript) || undefined });
+  /** In place of `prepare`, for a new item in a run that writes nothing: goes by the listing alone. */
+  foresee(runsCommands: boolean): void {
+    const files = this.wanted?.parcel.needs.map((file) => ({ ...file, path: `${this.place}/${file.path}` })) ?? [];
+    this.#attempt(() => this.#become({ ...this.#entry(), files, runsCommands: runsCommands || undefined }));
   }
 
   apply(staging: Staging): void {
     const coming = this.after?.files ?? [];
     // The user has had all the time of the download to make an edit.
-    this.#attempt(() => this.#stopIfBlocked(coming) || staging.replace(this.place.name, this.#written, coming));
+    this.isVacated = false;
+    this.#attempt(() => this.#stopIfBlocked(this.after) || staging.replace(this.place, this.written, coming));
   }
 
   stop(result: "kept" | "failed" | "unchanged", reason?: string): void {
     this.result = result;
     this.reason = reason;
-    this.after = this.place.before;
+    this.after = this.before;
     this.needsFiles = false;
   }
 
-  #become(outcome: Pick<RecordedItem, "files" | "reason" | "runsCommands">): void {
-    const { folder, name, wanted } = this.place;
-    const [written, coming] = [this.#written, outcome.files];
-    const isSame = written.length === coming.length && JSON.stringify(written) === JSON.stringify(coming);
-    this.after = wanted && { ...identityOf(folder, name, wanted), ...outcome };
+  #become(entry: RecordedItem | undefined): void {
+    const { folder, place, written } = this;
+    const coming = entry?.files ?? [];
+    const isThere = areSame(written, coming) ? holds(folder.path, place, coming) : this.#canTakeOver(coming);
+    if (!isThere && this.#stopIfBlocked(entry)) return;
+    this.after = entry;
     this.needsFiles = false;
-    if (isSame && holds(folder.path, name, written)) this.result = "unchanged";
+    if (isThere) this.result = "unchanged";
     else if (written.length === 0) this.result = "added";
     else this.result = coming.length === 0 ? "removed" : "changed";
   }
 
-  #stopIfBlocked(coming: SyncFile[]): boolean {
-    const obstacle = obstacleTo(this.place.folder.path, this.place.name, this.#written, coming);
-    if (obstacle) this.stop("kept", obstacle);
-    return obstacle !== undefined;
+  /** The very same files may have been synced under another name of the target, or on another machine. */
+  #canTakeOver(coming: WrittenFile[]): boolean {
+    return this.written.length === 0 && !this.isVacated && holds(this.folder.path, this.place, coming);
+  }
+
+  #stopIfBlocked(edition: Edition | undefined): boolean {
+    const { folder, place, before, written, owner } = this;
+    const coming = edition?.files ?? [];
+    const obstacle = this.isVacated ? undefined : obstacleTo(folder.path, place, written, coming);
+    if (!obstacle) return false;
+    this.stop("kept", owner ? `sync wrote it for ${owner}` : obstacle);
+    this.isBehind = (written.length > 0 || owner !== undefined) && !areSame(written, coming);
+    if (edition && edition !== before && edition !== before?.waiting) {
+      const waiting = { inputs: edition.inputs, files: coming };
+      this.after = { ...(before ?? { ...this.#entry(), inputs: "", files: [] }), waiting };
+    }
+    return true;
+  }
+
+  #entry(): Omit<RecordedItem, "files"> {
+    const { parcel, inputs } = this.wanted as NonNullable<Step["wanted"]>;
+    const { id, kind, name } = parcel.label;
+    const hosts = parcel.hosts.map((host) => host.id);
+    return { folder: this.folder.name, place: this.place, id, kind, name, hosts, inputs };
   }
 
   /** One folder that cannot be written must not stop the rest. */
@@ -97,16 +150,17 @@ export class Step {
     try {
       action();
     } catch (error) {
-      // A system error's message ends with a path, which may be in the staging folder.
-      this.stop("failed", messageOf(error).replace(/^E[A-Z]+: ([^,]+), .*/s, "$1"));
+      this.stop("failed", describeFailure(error));
     }
   }
 }
 
-function identityOf(folder: HostFolder, place: string, { item, inputs }: Wanted): Omit<RecordedItem, "files"> {
-  return { folder: folder.name, place, id: item.id, kind: item.kind, name: item.name, inputs };
+function areSame(some: WrittenFile[], others: WrittenFile[]): boolean {
+  const isSame = ({ path, digest, executable }: WrittenFile, other: WrittenFile | undefined): boolean =>
+    path === other?.path && digest === other.digest && executable === other.executable;
+  return some.length === others.length && some.every((file, index) => isSame(file, others[index]));
 }
 
-function describe({ path, digest, size, executable }: Content): SyncFile {
-  return { path, digest, size, ...(executable && { executable: true }) };
+function describe({ path, digest, size, executable, bytes }: DeliveredFile): WrittenFile {
+  return { path, digest, size, executable: executable ? true : undefined, textDigest: textDigest(bytes) };
 }

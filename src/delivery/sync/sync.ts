@@ -3,20 +3,22 @@
 
 import { setImmediate } from "node:timers/promises";
 import type { Host } from "../../framework/hosts/host.js";
-import type { SyncItem } from "../../framework/protocol/sync.js";
-import { SKILLS_EXTENSION } from "../../framework/protocol/versions.js";
-import { addTo } from "../../framework/support/maps.js";
-import { ancestorsOf, isInside } from "../../library/trees/paths.js";
-import { type HostFolder, type Scope, SYNC_HOSTS } from "./folders.js";
-import { folded } from "./names.js";
-import { Namesakes } from "./namesakes.js";
-import type { Content, Fault, Origin } from "./origins/origin.js";
-import { type Place, pathOf, placesOf, type Wanted } from "./plan.js";
-import type { TargetRecord } from "./record.js";
-import { type Rendered, render } from "./render.js";
+import type { Share } from "../../framework/share/share.js";
+import { didYouMean } from "../../framework/support/text.js";
+import { isInside } from "../../library/trees/paths.js";
+import { planDelivery } from "../hosts/deliver.js";
+import type { Omission, Parcel, Part, Pending } from "../hosts/delivery.js";
+import { FOLDER_HOSTS } from "../hosts/folders.js";
+import { refuseOutside, type Scope } from "./folders.js";
+import { makeParcels } from "./make.js";
+import type { Fault, Listing, Origin } from "./origins/origin.js";
+import { isChange, type Outcome } from "./outcome.js";
+import { Parts } from "./parts/parts.js";
+import type { RecordedItem, TargetRecord } from "./record.js";
 import { Root } from "./root.js";
 import type { Staging } from "./staging.js";
-import { Step } from "./step.js";
+import type { Step } from "./step.js";
+import { examinePlaces, mayBeBroken } from "./steps.js";
 
 const STEPS_BETWEEN_PAUSES = 200;
 
@@ -27,6 +29,9 @@ export interface SyncOptions {
   libraryFolder?: string;
   scope: Scope;
   hosts: Host[];
+  /** Optional sources to add to those that were chosen before, and to take from them. */
+  with?: string[];
+  without?: string[];
   /** Cuecard's own. */
   version: string;
   /** Writes nothing. */
@@ -37,10 +42,18 @@ export interface SyncOptions {
 
 export interface SyncReport {
   hosts: Host[];
-  steps: Step[];
+  outcomes: Outcome[];
   faults: Fault[];
-  /** Set by a removal: the other targets that have written here. */
-  otherTargets?: string[];
+  omissions: Omission[];
+  /** Those of the omissions that stay on MCP, and did not before. */
+  newlyOnMcp: Omission[];
+  /** The optional sources that were not chosen. */
+  offered: string[];
+  /** Other targets that still have files here. After a sync, only those from which it has taken some over. */
+  otherTargets: string[];
+  /** The library's. */
+  name?: string;
+  isKeyRemoved?: boolean;
 }
 
 /** Brings the folders of `options.hosts` up to date, and of each host that the target has been synced to before. */
@@ -57,127 +70,167 @@ class Run {
   readonly #root: Root;
   readonly #options: SyncOptions;
   readonly #own: TargetRecord;
+  readonly #parts: Parts;
 
   constructor(root: Root, options: SyncOptions) {
     this.#root = root;
     this.#options = options;
     this.#own = root.record.targets.get(options.target) ?? { hosts: [], entries: [] };
+    this.#parts = new Parts(root, this.#own);
     root.record.targets.set(options.target, this.#own);
   }
 
   async sync(origin: Origin): Promise<SyncReport> {
-    const { protocol, entries } = this.#own;
-    const hosts = SYNC_HOSTS.filter((host) => this.#options.hosts.includes(host) || this.#own.hosts.includes(host.id));
+    const [root, own] = [this.#root, this.#own];
+    const { scope, version, check } = this.#options;
+    const listing = await origin.list({ protocol: own.protocol, ids: [...new Set(own.entries.map(({ id }) => id))] });
+    const { share, protocol, isKeyRemoved } = listing;
+    if (own.hosts.length === 0) this.#takeOverFormerName(share);
+    await this.#parts.settlePending();
+    const hosts = FOLDER_HOSTS.filter((host) => this.#options.hosts.includes(host) || own.hosts.includes(host.id));
     if (hosts.length === 0) throw new Error("Found no host on this machine. Name them with --for.");
-    const listing = await origin.list({ protocol, ids: [...new Set(entries.map(({ id }) => id))] });
-    const steps = this.#examine(placesOf(listing.items, entries, hosts, this.#root.folders, this.#options.version));
-    if (this.#options.check && listing.protocol === SKILLS_EXTENSION) {
-      // That extension forbids reading a skill's files ahead of need.
-      for (const step of steps) if (step.needsFiles && !step.place.before) step.foresee();
+
+    const chosen = this.#chooseSources(listing);
+    const locate = (host: Host, path: string): string => root.paths.locate(host, path);
+    const plan = planDelivery(share, { way: scope.name, hosts, with: chosen, locate });
+    const steps = this.#examine(own.entries, plan.parcels);
+    const faults = [...listing.faults, ...this.#explainWithheld(listing)];
+    const onProgress = (done: number, total: number): Promise<void> => this.#progress("Fetching", done, total);
+    faults.push(...(await makeParcels(steps, { origin, protocol, root, check, onProgress })));
+    for (const step of faults.length > 0 ? steps : []) {
+      if (step.before && step.takesFilesAway && mayBeBroken(step.before, faults)) step.stop("unchanged");
     }
-    const faults = [...listing.faults, ...(await this.#fetch(origin, steps))];
-    holdBack(steps, faults);
-    await this.#commit(steps, hosts, listing.protocol);
-    return { hosts, steps, faults };
+    const partInputs = `${version} ${plan.parts.fingerprint}`;
+    if (!(await this.#parts.areCurrent(partInputs))) {
+      await this.#parts.prepare(own.parts ?? [], await makeParts(origin, plan.parts), faults);
+    }
+
+    const omissions = [...plan.omissions, ...steps.flatMap(recordedOmissions)];
+    const staying = omissions.filter(({ staysOnMcp }) => staysOnMcp);
+    const earlier = new Set(own.onMcp);
+    const onMcp = [...new Set(staying.map(({ label }) => label.id))];
+    this.#note({ protocol, hosts: hosts.map(({ id }) => id), with: unlessEmpty(chosen), onMcp: unlessEmpty(onMcp) });
+    const losers = await this.#commit(steps, partInputs);
+    return {
+      ...this.#report(hosts, steps, faults),
+      omissions,
+      newlyOnMcp: staying.filter(({ label }) => !earlier.has(label.id)),
+      offered: share.sources.filter(({ name, isOptional }) => isOptional && !chosen.includes(name)).map(({ name }) => name),
+      otherTargets: this.#otherTargets().filter((name) => losers.includes(name)),
+      name: listing.omitsRules ? undefined : share.name,
+      isKeyRemoved,
+    };
   }
 
   async unsync(): Promise<SyncReport> {
-    const synced = SYNC_HOSTS.filter(({ id }) => this.#own.hosts.includes(id));
-    const staying = synced.filter((host) => !this.#options.hosts.includes(host));
-    const used = (["prompt", "skill"] as const).flatMap((kind) =>
-      this.#root.folders
-        .destinations(kind, synced)
-        .filter(({ hosts }) => hosts.some((host) => staying.includes(host)))
-        .map(({ folder }) => ({ kind, folder })),
-    );
-    const places = placesOf([], this.#own.entries, [], this.#root.folders, "").filter(
-      ({ folder, before }) => !used.some((each) => each.folder === folder && each.kind === before?.kind),
-    );
-    const steps = this.#examine(places);
-    await this.#commit(steps, staying, this.#own.protocol);
-    const otherTargets = [...new Set(this.#root.ownersBesides(this.#options.target).values())];
-    return { hosts: synced.filter((host) => !staying.includes(host)), steps, faults: [], otherTargets };
-  }
-
-  #examine(places: Place[]): Step[] {
-    for (const folder of new Set(places.map(({ folder }) => folder))) this.#checkFolder(folder);
-    const owners = this.#root.ownersBesides(this.#options.target);
-    // On a disk that ignores case, `fix.md` is taken until `Fix.md` has gone.
-    const vacated = new Set(places.filter(({ wanted }) => !wanted).map((place) => folded(pathOf(place))));
-    const written = places.filter(({ before }) => before?.files.length).map(pathOf);
-    const namesakes = new Namesakes(this.#root.folders, new Set([...owners.keys(), ...written]));
-    return places.map((place) => {
-      const step = new Step(place);
-      const hasFiles = Boolean(place.wanted?.item.files.length);
-      const owner = hasFiles && owners.get(pathOf(place));
-      const rival = hasFiles && !place.before && namesakes.folderWithNameOf(place);
-      if (owner) step.stop("kept", `sync wrote it for ${owner}`);
-      else if (rival) step.stop("kept", `you have one of that name in ${rival.name}`);
-      else step.examine(this.#root.record.savedAt, !place.before && vacated.has(folded(pathOf(place))));
-      return step;
-    });
-  }
-
-  #checkFolder(folder: HostFolder): void {
-    const [{ name, path }, { libraryFolder }] = [folder, this.#options];
-    this.#root.refuseOutside(folder);
-    if (libraryFolder && isInside(path, libraryFolder)) {
-      throw new Error(
-        `'${name}' is inside the library, so sync would read its own files. Choose other hosts with --for.`,
-      );
-    }
-  }
-
-  async #fetch(origin: Origin, steps: Step[]): Promise<Fault[]> {
-    const waiting = new Map<SyncItem, Step[]>();
-    for (const step of steps) {
-      const item = step.needsFiles && step.place.wanted?.item;
-      if (item) addTo(waiting, item, step);
-    }
-    const faults: Fault[] = [];
-    let done = 0;
-    for await (const fetched of origin.read([...waiting.keys()])) {
-      if ("fault" in fetched) faults.push({ id: fetched.item.id, reason: fetched.fault });
-      else await this.#prepare(fetched.contents, waiting.get(fetched.item) ?? []);
-      await this.#progress("Fetching", ++done, waiting.size);
-    }
-    return faults;
-  }
-
-  async #prepare(contents: Content[], steps: Step[]): Promise<void> {
-    const renderings = new Map<string, Rendered>();
-    for (const step of steps) {
-      const { folder, wanted } = step.place;
-      const { item, name } = wanted as Wanted;
-      const key = `${folder.dialect}/${name}`;
-      const rendered = renderings.get(key) ?? (await render(item, contents, folder, name));
-      renderings.set(key, rendered);
-      step.prepare(rendered, this.#root.stagingOf(folder));
-    }
-  }
-
-  async #commit(steps: Step[], hosts: Host[], protocol: string | undefined): Promise<void> {
-    if (this.#options.check) return;
     const own = this.#own;
-    const changing = steps.filter((step) => step.changesFolder);
-    const ids = hosts.map(({ id }) => id);
-    const isNews = own.protocol !== protocol || own.hosts.join() !== ids.join() || this.#root.wasInterrupted;
-    Object.assign(own, { protocol, hosts: ids });
-    if (changing.length > 0) {
+    await this.#parts.settlePending();
+    const leaving = FOLDER_HOSTS.filter((host) => own.hosts.includes(host.id) && this.#options.hosts.includes(host));
+    const staying = own.hosts.filter((id) => !leaving.some((host) => host.id === id));
+    const isUnused = (hosts: string[] = []): boolean => !hosts.some((id) => staying.includes(id));
+    const readersOf = ({ folder }: RecordedItem): string[] | undefined =>
+      this.#root.paths.named(folder, "folders")?.hosts.map(({ id }) => id);
+    const entries = own.entries.filter((entry) => isUnused(entry.hosts ?? readersOf(entry)));
+    const steps = this.#examine(entries, []);
+    await this.#parts.prepare(own.parts?.filter(({ hosts }) => isUnused(hosts)) ?? [], [], []);
+    this.#note({ hosts: staying, with: staying.length > 0 ? own.with : undefined });
+    await this.#commit(steps, undefined);
+    return { ...this.#report(leaving, steps, []), otherTargets: this.#otherTargets() };
+  }
+
+  #takeOverFormerName(share: Share): void {
+    const { targets } = this.#root.record;
+    const name = this.#root.findFormerName(share);
+    if (name === undefined || this.#own.entries.length > 0) return;
+    Object.assign(this.#own, targets.get(name));
+    targets.delete(name);
+    this.#root.isRecordStale = true;
+  }
+
+  /** A source that was chosen stays so while the caller cannot see it, for when they can again. */
+  #chooseSources({ share, isKeyRemoved }: Listing): string[] {
+    const { with: added = [], without: dropped = [] } = this.#options;
+    const earlier = this.#own.with ?? [];
+    const optional = share.sources.filter(({ isOptional }) => isOptional).map(({ name }) => name);
+    const known = [...optional, ...earlier];
+    const isRequired = (name: string): boolean => share.sources.some((source) => source.name === name);
+    const unknown = [...added.filter((name) => !isRequired(name)), ...dropped].find((name) => !known.includes(name));
+    if (unknown !== undefined && !isKeyRemoved) {
+      const help = didYouMean(unknown, optional) || (optional.length > 0 ? ` You can choose ${optional.join(", ")}.` : "");
+      throw new Error(`The library has no optional source '${unknown}' for you.${help}`);
+    }
+    return [...new Set([...earlier, ...added])].filter((name) => !dropped.includes(name)).sort();
+  }
+
+  /** A server that stops giving out files has withdrawn none. */
+  #explainWithheld({ withheld }: Listing): Fault[] {
+    const { entries, parts } = this.#own;
+    if (!withheld || !(parts || entries.some(({ files }) => files.length > 0))) return [];
+    const remedy = "It needs middleware for cuecard/sync/read too.";
+    return [{ id: "", reason: `No item is updated or removed, since ${withheld}. ${remedy}` }];
+  }
+
+  #examine(entries: RecordedItem[], parcels: Parcel[]): Step[] {
+    const { target, version, scope, libraryFolder } = this.#options;
+    const steps = examinePlaces(this.#root, { target, entries, parcels, version });
+    for (const folder of new Set(steps.map((step) => step.folder))) {
+      refuseOutside(scope, folder);
+      if (libraryFolder && isInside(folder.path, libraryFolder)) {
+        const remedy = "Choose other hosts with --for.";
+        throw new Error(`'${folder.name}' is inside the library, so sync would read its own files. ${remedy}`);
+      }
+    }
+    return steps;
+  }
+
+  #note(fields: Partial<TargetRecord>): void {
+    const isSame = ([key, value]: [string, unknown]): boolean =>
+      JSON.stringify(this.#own[key as keyof TargetRecord]) === JSON.stringify(value);
+    if (!Object.entries(fields).every(isSame)) this.#root.isRecordStale = true;
+    Object.assign(this.#own, fields);
+  }
+
+  /** Gives the targets from which something was taken over. */
+  async #commit(steps: Step[], partInputs: string | undefined): Promise<string[]> {
+    if (this.#options.check) return [];
+    const [root, own] = [this.#root, this.#own];
+    const changing = steps.filter(isChange);
+    if (changing.length > 0 || this.#parts.steps.some(isChange)) {
       own.pending = changing.flatMap(({ after }) => (after?.files.length ? after : []));
-      this.#root.record.save();
+      this.#parts.notePending();
+      root.record.save();
+      root.isRecordStale = true;
       changing.sort((a, b) => Number(b.result === "removed") - Number(a.result === "removed"));
       for (const [index, step] of changing.entries()) {
-        step.apply(this.#root.stagingOf(step.place.folder) as Staging);
+        step.apply(root.stagingFor(step.folder) as Staging);
         await this.#progress("Writing", index + 1, changing.length);
       }
-      this.#root.recover();
+      this.#parts.apply();
+      root.recover();
     }
-    if (!isNews && changing.length === 0 && steps.every(({ after, place }) => after === place.before)) return;
-    const visited = new Set(steps.map(({ place }) => place.before));
+    this.#parts.record(partInputs);
+    if (!root.isRecordStale && steps.every(({ after, before }) => after === before)) return [];
+    const visited = new Set(steps.map(({ before }) => before));
     own.entries = [...own.entries.filter((entry) => !visited.has(entry)), ...steps.flatMap(({ after }) => after ?? [])];
     own.pending = undefined;
-    this.#root.record.save();
+    const losers = root.settleOwners(own);
+    root.record.save();
+    return losers;
+  }
+
+  #otherTargets(): string[] {
+    const hasFiles = ({ entries, parts }: TargetRecord): boolean =>
+      Boolean(parts?.length) || entries.some(({ files }) => files.length > 0);
+    return [...this.#root.record.targets].flatMap(([name, other]) => (other !== this.#own && hasFiles(other) ? name : []));
+  }
+
+  #report(hosts: Host[], steps: Step[], faults: Fault[]): SyncReport {
+    const stuck = this.#root.stuck.map((path) => ({
+      id: path,
+      reason: "it has files of yours that cannot be moved back. Move them, and delete it.",
+    }));
+    const outcomes = [...steps, ...this.#parts.steps];
+    return { hosts, outcomes, faults: [...faults, ...stuck], omissions: [], newlyOnMcp: [], offered: [], otherTargets: [] };
   }
 
   /** The pauses let timers run, such as the one that keeps the lock. */
@@ -187,12 +240,19 @@ class Run {
   }
 }
 
-/** Nothing is removed for an item that is only broken. */
-function holdBack(steps: Step[], faults: Fault[]): void {
-  const broken = new Set(faults.map(({ id }) => id));
-  for (const step of steps) {
-    const { before, wanted } = step.place;
-    const ids = before && !wanted ? [before.id, ...ancestorsOf(before.id)] : [];
-    if (ids.some((id) => broken.has(id))) step.stop("unchanged");
+async function makeParts(origin: Origin, { needs, make }: Pending<Part[]>): Promise<Part[]> {
+  for await (const fetched of origin.read(needs.length > 0 ? [{ id: "", files: needs }] : [])) {
+    if ("fault" in fetched) throw new Error(`An instruction could not be fetched: ${fetched.fault}.`);
+    return make(fetched.contents);
   }
+  return make(new Map());
+}
+
+function recordedOmissions({ after, wanted }: Step): Omission[] {
+  const omissions = wanted ? (after?.omissions ?? []) : [];
+  return omissions.map((each) => ({ ...each, hosts: FOLDER_HOSTS.filter(({ id }) => each.hosts.includes(id)) }));
+}
+
+function unlessEmpty(list: string[]): string[] | undefined {
+  return list.length > 0 ? list : undefined;
 }

@@ -9,7 +9,11 @@ import type { Resolver } from "../core/resolver.js";
 import { MCPError } from "../protocol/errors.js";
 import { isStringList } from "../protocol/guards.js";
 import { MOST_DIGESTS, MOST_READ_BYTES, SYNC_LIST, SYNC_READ } from "../protocol/sync.js";
-import { type Share, shareOf } from "./share.js";
+import { collectShare } from "../share/collect.js";
+import type { Contents } from "../share/share.js";
+import { sha256 } from "../support/hashes.js";
+import { ensured } from "../support/maps.js";
+import { type ListedShare, listShare } from "./listed-share.js";
 
 const MOST_SHARES = 16;
 
@@ -17,28 +21,39 @@ const MOST_SHARES = 16;
 const READS = ["prompts/get", "resources/read", "skills/get"];
 const IS_WRAPPED = "the server's middleware may change or guard it";
 
-export function syncMethods(resolver: Resolver, methods: Pick<MethodTable, "hasOwnMiddleware">): Methods {
+interface Offer {
+  listed: ListedShare;
+  /** Equal for equal shares, on any replica. */
+  tag: Promise<string>;
+  contents: Contents;
+  withheld: string | undefined;
+}
+
+/** `name` is what the library is called. */
+export function syncMethods(resolver: Resolver, methods: Pick<MethodTable, "hasOwnMiddleware">, name: string): Methods {
   /** A file would get past such middleware, unless the program has some for sync too. */
   const isWrapped = (): boolean =>
-    READS.some((name) => methods.hasOwnMiddleware(name)) && !methods.hasOwnMiddleware(SYNC_READ);
-  const shares = new QuickLRU<string, Share>({ maxSize: MOST_SHARES });
+    READS.some((read) => methods.hasOwnMiddleware(read)) && !methods.hasOwnMiddleware(SYNC_READ);
+  const offers = new QuickLRU<string, Offer>({ maxSize: MOST_SHARES });
   let revision = resolver.revision;
 
-  function shareFor(call: Call): Share {
-    const reason = isWrapped() ? IS_WRAPPED : undefined;
-    const key = `${reason} ${resolver.viewOf(call).key}`;
-    if (revision !== resolver.revision) shares.clear();
+  function offerFor(call: Call): Offer {
+    const withheld = isWrapped() ? IS_WRAPPED : undefined;
+    const view = resolver.viewOf(call);
+    if (revision !== resolver.revision) offers.clear();
     revision = resolver.revision;
-    const share = shares.get(key) ?? shareOf(resolver.list("prompt", call), resolver.list("bundle", call), reason);
-    shares.set(key, share);
-    return share;
+    return ensured(offers, `${withheld} ${view.key}`, () => {
+      const { share, contents } = collectShare(view, name, withheld);
+      const listed = listShare(share);
+      return { listed, tag: sha256(JSON.stringify(listed)), contents, withheld };
+    });
   }
 
-  const list: Method<Share> = {
-    resolve: (_, call) => shareFor(call),
-    async run(share, { unless }) {
-      const tag = await share.tag;
-      return { tag, items: unless === tag ? undefined : share.items, incomplete: resolver.isIncomplete || undefined };
+  const list: Method<Offer> = {
+    resolve: (_, call) => offerFor(call),
+    async run({ listed, withheld, ...offer }, { unless }) {
+      const tag = await offer.tag;
+      return { tag, ...(unless !== tag && listed), withheld, incomplete: resolver.isIncomplete || undefined };
     },
   };
 
@@ -48,8 +63,8 @@ export function syncMethods(resolver: Resolver, methods: Pick<MethodTable, "hasO
       if (!isStringList(digests) || digests.length > MOST_DIGESTS) {
         throw new MCPError(`The parameter 'digests' must be a list of at most ${MOST_DIGESTS} strings.`);
       }
-      const { bytesByDigest } = shareFor(call);
-      const files = digests.map((digest) => bytesByDigest.get(digest));
+      const { contents } = offerFor(call);
+      const files = digests.map((digest) => contents.get(digest));
       if (files.reduce((sum, bytes) => sum + (bytes?.length ?? 0), 0) <= MOST_READ_BYTES) return files;
       throw new MCPError("Those files are larger than 32 MiB together. Ask for fewer at a time.");
     },

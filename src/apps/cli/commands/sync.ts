@@ -1,11 +1,13 @@
 import { homedir } from "node:os";
-import { hostsOnThisMachine, realPathOf, type Scope, SYNC_HOSTS } from "../../../delivery/sync/folders.js";
+import { FOLDER_HOSTS } from "../../../delivery/hosts/folders.js";
+import { hostsOnThisMachine, realPathOf, type Scope } from "../../../delivery/sync/folders.js";
+import { isChange } from "../../../delivery/sync/outcome.js";
 import { type SyncOptions, type SyncReport, sync as syncFolders, unsync } from "../../../delivery/sync/sync.js";
-import type { Host } from "../../../framework/hosts/host.js";
+import type { Host, ServerAddress } from "../../../framework/hosts/host.js";
 import { UsageError } from "../errors.js";
 import { hostsIn } from "../flags/hosts.js";
 import { installation } from "../installation.js";
-import { summaryOf } from "../sync/summary.js";
+import { summarize } from "../sync/summary.js";
 import { type OpenFlags, openSyncTarget, type SyncTarget, targetId } from "../sync/target.js";
 import { watch } from "../sync/watch.js";
 import { complain, note, paint, printLines } from "../terminal/output.js";
@@ -14,6 +16,8 @@ import { harmless } from "../terminal/text.js";
 
 interface SyncFlags extends OpenFlags {
   for?: string[];
+  with?: string[];
+  without?: string[];
   scope: Scope["name"];
   check?: boolean;
   remove?: boolean;
@@ -25,6 +29,8 @@ export async function sync(path: string, flags: SyncFlags): Promise<number> {
     target: targetId(path, scope),
     scope,
     hosts: hostsOf(flags),
+    with: flags.with,
+    without: flags.without,
     version: installation.version,
     check: flags.check,
     onWait: () => note("Waiting for another sync to finish."),
@@ -32,8 +38,11 @@ export async function sync(path: string, flags: SyncFlags): Promise<number> {
   if (flags.remove) return tell(await withProgress(options, unsync), scope, flags);
 
   const target = await openSyncTarget(path, flags);
-  const run = (): Promise<SyncReport> =>
-    withProgress({ ...options, libraryFolder: target.folder }, (all) => syncFolders(target.origin, all));
+  const run = async (): Promise<SyncReport> => {
+    const report = await withProgress({ ...options, libraryFolder: target.folder }, (all) => syncFolders(target.origin, all));
+    if (!flags.check && !report.isKeyRemoved) await target.keepKey?.();
+    return report;
+  };
   const report = (each: SyncReport): Promise<number> => tell(each, scope, flags, target);
   try {
     return await (flags.watch ? watch(target, run, report) : report(await run()));
@@ -49,8 +58,8 @@ function scopeOf({ scope: name }: SyncFlags): Scope {
 }
 
 function hostsOf(flags: SyncFlags): Host[] {
-  if (!flags.for) return flags.remove ? [...SYNC_HOSTS] : hostsOnThisMachine(homedir());
-  return hostsIn(flags.for, SYNC_HOSTS);
+  if (!flags.for) return flags.remove ? [...FOLDER_HOSTS] : hostsOnThisMachine(homedir());
+  return hostsIn(flags.for, FOLDER_HOSTS);
 }
 
 function withProgress(options: SyncOptions, work: (options: SyncOptions) => Promise<SyncReport>): Promise<SyncReport> {
@@ -60,15 +69,16 @@ function withProgress(options: SyncOptions, work: (options: SyncOptions) => Prom
 
 /** Prints the report, and gives the exit code. */
 async function tell(report: SyncReport, scope: Scope, flags: SyncFlags, target?: SyncTarget): Promise<number> {
-  const { steps, faults } = report;
+  const { outcomes, faults } = report;
+  if (report.isKeyRemoved) complain("warning", "Your key has been removed, so the library has nothing for you.");
   for (const { id, reason } of faults) complain("error", id ? `${id}: ${reason}` : reason);
-  const settings = async (hosts: Host[]): Promise<string[]> => (target ? settingsFor(target, hosts) : []);
-  await printLines(await summaryOf(report, { ...flags, scope, settings }));
-  const hasFailed = faults.length > 0 || steps.some(({ result }) => result === "failed");
-  return hasFailed || (flags.check && steps.some(({ changesFolder }) => changesFolder)) ? 1 : 0;
+  const settings = async (hosts: Host[]): Promise<string[]> => (target ? settingsFor(target.address, report.name ?? "prompts", hosts) : []);
+  await printLines(await summarize(report, { ...flags, scope, settings }));
+  const hasFailed = faults.length > 0 || outcomes.some(({ result }) => result === "failed");
+  return hasFailed || (flags.check && outcomes.some((outcome) => isChange(outcome) || outcome.isBehind)) ? 1 : 0;
 }
 
-async function settingsFor({ address, name }: SyncTarget, hosts: Host[]): Promise<string[]> {
+async function settingsFor(address: ServerAddress, name: string, hosts: Host[]): Promise<string[]> {
   const { hostSettings } = await import("../../../framework/hosts/settings.js");
   const settings = hostSettings(address, name).filter(({ host }) => hosts.some(({ title }) => title === host));
   return [

@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import type { Omission } from "../../../delivery/hosts/delivery.js";
 import type { Scope } from "../../../delivery/sync/folders.js";
-import type { Result, Step } from "../../../delivery/sync/step.js";
+import { isChange, type Outcome, type Result } from "../../../delivery/sync/outcome.js";
 import type { SyncReport } from "../../../delivery/sync/sync.js";
 import type { Host } from "../../../framework/hosts/host.js";
 import { groupBy } from "../../../framework/support/maps.js";
@@ -18,6 +19,9 @@ const CHANGES: { result: Result; style: Style; done: string; planned: string }[]
   { result: "removed", style: "red", done: "Removed", planned: "Would remove" },
 ];
 
+/** The kinds besides prompts and skills, which are counted only if there are any. */
+const NOUNS = { subagent: "subagent", instruction: "instruction", hooks: "hook file", mcp: "MCP setting" };
+
 interface SummaryOptions {
   scope: Scope;
   check?: boolean;
@@ -27,28 +31,29 @@ interface SummaryOptions {
 }
 
 /** Paragraphs, the last of which sums up. */
-export async function summaryOf(report: SyncReport, options: SummaryOptions): Promise<string[]> {
-  const { steps } = report;
-  const onMcp = steps.filter(({ after, place }) => after?.reason && place.wanted);
-  // The settings are long, so they come only when something is newly left to MCP.
-  const newlyOnMcp = onMcp.filter(({ place }) => !place.before?.reason);
+export async function summarize(report: SyncReport, options: SummaryOptions): Promise<string[]> {
+  const { outcomes, omissions, newlyOnMcp, hosts } = report;
   const paragraphs = [
-    ...changeLists(steps, options),
-    commandRunners(steps),
-    ...leftAlone(steps, options),
-    stayingOnMcp(onMcp, report.hosts),
-    newlyOnMcp.length > 0 ? await options.settings(hostsOf(newlyOnMcp, report.hosts)) : [],
-    [conclusion(report, options)],
+    ...changeLists(outcomes, options),
+    commandRunners(outcomes),
+    ...leftAlone(outcomes, options),
+    omissionList("Does not arrive", omissions.filter(({ staysOnMcp, lacks }) => !staysOnMcp && !lacks), hosts),
+    omissionList("Arrives in part", omissions.filter(({ staysOnMcp, lacks }) => !staysOnMcp && lacks), hosts),
+    omissionList("Stays on MCP", omissions.filter(({ staysOnMcp }) => staysOnMcp), hosts),
+    // The settings are long, so they come only when something is newly left to MCP.
+    newlyOnMcp.length > 0 ? await options.settings(concernedHosts(newlyOnMcp, hosts)) : [],
+    report.offered.length > 0 ? [paint("bold", "Optional: add one with --with"), ...wrapped(report.offered)] : [],
+    [conclusion(report, options) + otherTargets(report, options)],
   ];
   return paragraphs.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? ["", ...lines] : lines));
 }
 
 /** An item is added or removed if that is all that happened to it in the hosts' folders, and is otherwise changed. */
-function changeLists(steps: Step[], { check }: SummaryOptions): string[][] {
+function changeLists(outcomes: Outcome[], { check }: SummaryOptions): string[][] {
   const results = new Map<string, Result>();
-  for (const step of steps.filter(({ changesFolder }) => changesFolder)) {
-    const name = nameOf(step);
-    results.set(name, (results.get(name) ?? step.result) === step.result ? step.result : "changed");
+  for (const outcome of outcomes.filter(isChange)) {
+    const name = shownName(outcome);
+    results.set(name, (results.get(name) ?? outcome.result) === outcome.result ? outcome.result : "changed");
   }
   return CHANGES.map(({ result, style, done, planned }) => {
     const names = [...results.keys()].filter((name) => results.get(name) === result);
@@ -58,88 +63,91 @@ function changeLists(steps: Step[], { check }: SummaryOptions): string[][] {
 }
 
 /** This list is never cut short. */
-function commandRunners(steps: Step[]): string[] {
-  const isNew = ({ changesFolder, after, place }: Step): unknown =>
-    changesFolder && after?.runsCommands && !place.before?.runsCommands;
-  const names = [...new Set(steps.filter(isNew).map(nameOf))];
+function commandRunners(outcomes: Outcome[]): string[] {
+  const names = [...new Set(outcomes.filter(({ startsToRun }) => startsToRun).map(shownName))];
   const heading = paint("bold", paint("yellow", "New, and can run commands on this machine"));
   return names.length > 0 ? [heading, ...wrapped(names)] : [];
 }
 
-function leftAlone(steps: Step[], { scope, remove }: SummaryOptions): string[][] {
-  const stopped = steps.filter(({ result }) => result === "kept" || result === "failed");
-  const headingOf = ({ result, reason, place }: Step): string => {
+function leftAlone(outcomes: Outcome[], { scope, remove }: SummaryOptions): string[][] {
+  const stopped = outcomes.filter(({ result }) => result === "kept" || result === "failed");
+  const explain = ({ result, reason, isWanted, isBehind }: Outcome): string => {
     if (result === "failed") return `Failed, and left as it was: ${reason}`;
-    return `Left as it is, because ${reason}${place.wanted || remove ? "" : ", though you no longer get it"}`;
+    if (!isBehind || remove) return `Left as it is, because ${reason}`;
+    return `Left as it is, because ${reason}, though ${isWanted ? "the library differs" : "you no longer get it"}`;
   };
-  return [...groupBy(stopped, headingOf)].map(([heading, group]) => {
-    const paths = group.map((step) => INDENT + oneLine(shownPath(step, scope)));
+  return [...groupBy(stopped, explain)].map(([heading, group]) => {
+    const paths = [...new Set(group.map(({ path }) => INDENT + oneLine(shownPath(path, scope))))];
     const shown = process.stdout.isTTY ? paths.slice(0, MOST_PATHS) : paths;
     const more = paths.length > shown.length ? [INDENT + andMore(paths.length - shown.length)] : [];
     return [paint("bold", paint(group[0]?.result === "kept" ? "yellow" : "red", oneLine(heading))), ...shown, ...more];
   });
 }
 
-function stayingOnMcp(steps: Step[], all: Host[]): string[] {
-  const explained = [...groupBy(steps, (step) => `${nameOf(step)} ${step.after?.reason}`).values()].map((group) => {
-    const [step] = group as [Step];
-    const hosts = hostsOf(group, all);
-    const where = hosts.length < all.length ? `In ${titlesOf(hosts)}, because` : "Because";
-    return { name: nameOf(step), why: oneLine(`${where} ${step.after?.reason}:`) };
+/** Names under their reasons. A reason says which hosts it is about, unless that is all of them. */
+function omissionList(heading: string, omissions: Omission[], all: Host[]): string[] {
+  const byItem = groupBy(omissions, ({ label, reason, lacks }) => JSON.stringify([label, reason, lacks]));
+  const explained = [...byItem.values()].map((group) => {
+    const [omission] = group as [Omission];
+    const { label, reason, lacks } = omission;
+    const hosts = concernedHosts(group, all);
+    const clauses = [hosts.length < all.length && `in ${listTitles(hosts)}`, lacks && `without ${lacks}`, `because ${reason}:`];
+    const why = oneLine(clauses.filter(Boolean).join(", ")).replace(/^./, (letter) => letter.toUpperCase());
+    const plugin = label.plugin && label.kind !== "plugin" ? ` (${label.plugin})` : "";
+    return { name: shownName(omission) + plugin, why };
   });
-  const lines = [...groupBy(explained, ({ why }) => why)].flatMap(([why, group]) =>
-    [
-      paint("dim", why),
-      ...wrapped(
-        group.map(({ name }) => name),
-        MOST_LINES - 2,
-        2,
-      ),
-    ].map((line, index) => (index === 0 ? INDENT + line : line)),
-  );
-  return lines.length > 0 ? [paint("bold", "Stays on MCP"), ...lines] : [];
+  const lines = [...groupBy(explained, ({ why }) => why)].flatMap(([why, group]) => {
+    const names = new Set(group.map(({ name }) => name));
+    return [INDENT + paint("dim", why), ...wrapped([...names], MOST_LINES - 2, 2)];
+  });
+  return lines.length > 0 ? [paint("bold", heading), ...lines] : [];
 }
 
-function conclusion(
-  { steps, hosts, faults, otherTargets = [] }: SyncReport,
-  { check, remove }: SummaryOptions,
-): string {
-  const changes = steps.some(({ changesFolder }) => changesFolder);
-  const others = otherTargets.length > 0 ? ` Sync has written files for ${oneLine(otherTargets.join(", "))}.` : "";
-  if (remove && !changes) return `There is nothing to remove.${others}`;
+function conclusion({ outcomes, hosts, faults }: SyncReport, { check, remove }: SummaryOptions): string {
+  const changes = outcomes.some(isChange);
+  if (remove && !changes) return outcomes.some(({ reason }) => reason) ? "Nothing was removed." : "There is nothing to remove.";
   if (check && changes) return "Nothing was written. Without --check, sync makes these changes.";
-  if (remove) return `Removed from ${titlesOf(hosts) || "the hosts' folders"}.`;
+  if (remove) return `Removed from ${listTitles(hosts) || "the hosts' folders"}.`;
 
-  const held = steps.filter(({ after }) => after?.files.length);
-  const [prompts = 0, skills = 0] = ["prompt", "skill"].map(
-    (kind) => new Set(held.filter(({ after }) => after?.kind === kind).map(nameOf)).size,
-  );
-  const hasFailures = faults.length > 0 || steps.some(({ result }) => result === "failed");
-  const [done, kept] = [changes ? "Synced" : "Up to date", steps.filter(({ result }) => result === "kept")];
-  const outcome = hasFailures ? `${check ? "Checked" : "Synced"}, with errors` : done;
-  const exception = kept.length > 0 ? `, but for ${count(new Set(kept.map(nameOf)).size, "item")} left alone` : "";
-  return `${outcome}${exception}: ${count(prompts, "prompt")} and ${count(skills, "skill")} in ${titlesOf(hosts)}.`;
+  const kept = outcomes.filter(({ result }) => result === "kept");
+  const exception = kept.length > 0 ? `, but for ${count(new Set(kept.map(shownName)).size, "item")} left alone` : "";
+  const hasFailures = faults.length > 0 || outcomes.some(({ result }) => result === "failed");
+  const state = hasFailures ? `${check ? "Checked" : "Synced"}, with errors` : changes ? "Synced" : "Up to date";
+  return `${state}${exception}: ${countItems(outcomes)} in ${listTitles(hosts)}.`;
+}
+
+function otherTargets({ otherTargets: names, outcomes }: SyncReport, { remove }: SummaryOptions): string {
+  if (names.length === 0 || (remove && outcomes.some(isChange))) return "";
+  const written = ` Sync has written files for ${oneLine(names.join(", "))}.`;
+  return remove ? written : `${written} If that is this library too, take them away with --remove.`;
+}
+
+function countItems(outcomes: Outcome[]): string {
+  const byKind = groupBy(outcomes.flatMap(({ items }) => items), ({ kind }): string => kind);
+  const amount = (kind: string): number => new Set(byKind.get(kind)?.map(({ id }) => id)).size;
+  const others = Object.entries(NOUNS).flatMap(([kind, noun]) => (amount(kind) > 0 ? count(amount(kind), noun) : []));
+  return listWords([count(amount("prompt"), "prompt"), count(amount("skill"), "skill"), ...others]);
 }
 
 /** A skill's name has slashes where the prompt of that name has dots. */
-function nameOf({ place }: Step): string {
-  return (place.wanted?.item.name ?? place.before?.name ?? "").replaceAll("/", ".");
+function shownName({ label }: Pick<Outcome, "label">): string {
+  return label.name.replaceAll("/", ".");
 }
 
-function hostsOf(steps: Step[], all: Host[]): Host[] {
-  return all.filter((host) => steps.some(({ place }) => place.wanted?.hosts.includes(host)));
+function concernedHosts(omissions: Omission[], all: Host[]): Host[] {
+  return all.filter((host) => omissions.some(({ hosts }) => hosts.includes(host)));
 }
 
-function titlesOf(hosts: Host[]): string {
-  return hosts
-    .map(({ title }) => title)
-    .join(", ")
-    .replace(/, (?=[^,]*$)/, " and ");
+function listTitles(hosts: Host[]): string {
+  return listWords(hosts.map(({ title }) => title));
 }
 
-function shownPath({ place }: Step, { name, root }: Scope): string {
-  const path = join(place.folder.name, place.name);
-  if (name === "project") return path;
+function listWords(words: string[]): string {
+  return words.join(", ").replace(/, (?=[^,]*$)/, " and ");
+}
+
+function shownPath(path: string, { name, root }: Scope): string {
+  if (name === "project") return join(path);
   return path.startsWith("..") ? join(root, path) : join("~", path);
 }
 

@@ -19,6 +19,8 @@ import { type CallerFlags, callerFrom } from "../flags/caller.js";
 import { serveCommand } from "../installation.js";
 import { complain } from "../terminal/output.js";
 
+/** A host that syncs as it starts is waiting, and so is any other run, for the lock. */
+const PATIENCE_MS = 8000;
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 60_000;
 
@@ -31,9 +33,10 @@ export interface SyncTarget {
   origin: Origin;
   /** The real path of a target that is a folder. */
   folder?: string;
-  /** How a host reaches the same library over MCP, and what it should call it. */
+  /** How a host reaches the same library over MCP. */
   address: ServerAddress;
-  name: string;
+  /** Keeps the key that the server has taken, for runs that are given none. */
+  keepKey?(): Promise<void>;
   /** Calls `onChange` once it is following, for what it has missed, and then when the library may have changed. */
   follow(onChange: () => void): void;
   close(): void | Promise<void>;
@@ -58,12 +61,12 @@ export function openSyncTarget(target: string, flags: OpenFlags): Promise<SyncTa
 }
 
 async function openServer(target: string, flags: CallerFlags): Promise<SyncTarget> {
-  const client = await remoteClient(target, flags);
+  const client = await remoteClient(target, flags, PATIENCE_MS);
   const { url } = client.endpoint;
   return {
     origin: new ServerOrigin(client),
     address: { url },
-    name: "prompts",
+    keepKey: () => client.endpoint.keepToken(),
     follow: (onChange) => void keepListening(client, onChange),
     close: () => client.close(),
   };
@@ -115,11 +118,10 @@ async function openLocal(path: string, flags: OpenFlags): Promise<SyncTarget> {
         const listing = await library.list();
         return { ...listing, faults: [...listing.faults, ...(target.report ? faultsIn(target.report) : [])] };
       },
-      read: (items) => library.read(items),
+      read: (orders) => library.read(orders),
     },
     folder: target.kind === "folder" ? realPathOf(resolve(path)) : undefined,
     address: { command, args: [...args, ...callerArgs] },
-    name: target.server.internals.settings.name,
     follow(listener): void {
       onChange = listener;
       listener();

@@ -1,3 +1,4 @@
+import { isChange } from "../../../delivery/sync/outcome.js";
 import type { SyncReport } from "../../../delivery/sync/sync.js";
 import { SignInError } from "../../../framework/client/sign-in/grant.js";
 import { messageOf } from "../../../framework/support/errors.js";
@@ -16,16 +17,16 @@ export async function watch(
   let troubles: string | undefined;
   const runOnce = async (): Promise<void> => {
     const earlier = troubles;
-    const outcome = await run().catch((error) => {
+    const report = await run().catch((error) => {
       // To try again would open a page in the browser every few minutes.
       if (error instanceof SignInError) throw error;
       return messageOf(error);
     });
-    const hasFailed = typeof outcome === "string";
-    troubles = hasFailed ? outcome : troublesIn(outcome);
-    if (troubles === earlier && (hasFailed || !outcome.steps.some((step) => step.changesFolder))) return;
+    const hasFailed = typeof report === "string";
+    troubles = hasFailed ? report : troublesIn(report);
+    if (troubles === earlier && (hasFailed || !report.outcomes.some(isChange))) return;
     if (earlier !== undefined) await printLines(["", paint("dim", new Date().toLocaleString())]);
-    await (hasFailed ? complain("error", outcome) : tell(outcome));
+    await (hasFailed ? complain("error", report) : tell(report));
   };
 
   await runOnce();
@@ -46,7 +47,7 @@ export async function watch(
   }
 }
 
-function troublesIn({ steps, faults }: SyncReport): string {
-  const reasons = steps.flatMap(({ place, reason, after }) => ((reason ?? after?.reason) ? [place.name, reason] : []));
-  return JSON.stringify([faults, reasons]);
+function troublesIn({ outcomes, omissions, faults }: SyncReport): string {
+  const stopped = outcomes.flatMap(({ path, reason }) => (reason ? [path, reason] : []));
+  return JSON.stringify([faults, stopped, omissions.map(({ label, reason }) => [label.id, reason])]);
 }

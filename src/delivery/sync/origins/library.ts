@@ -1,10 +1,17 @@
 import type { Client } from "../../../framework/client/client.js";
-import { MOST_DIGESTS, SYNC_EXTENSION, SYNC_LIST, SYNC_READ, type SyncItem } from "../../../framework/protocol/sync.js";
-import { checkedListing, mismatchOf, sizeOf } from "./checks.js";
-import type { Content, Fault, Fetched, Listing, Origin } from "./origin.js";
+import {
+  MOST_DIGESTS,
+  MOST_READ_BYTES,
+  SYNC_EXTENSION,
+  SYNC_LIST,
+  SYNC_READ,
+} from "../../../framework/protocol/sync.js";
+import type { SharedFile } from "../../../framework/share/share.js";
+import { checkListing, findMismatch } from "./checks.js";
+import type { Fault, Fetched, Listing, Order, Origin } from "./origin.js";
 
 const BATCH_BYTES = 4 * 2 ** 20;
-const INCOMPLETE: Fault = { id: "", reason: "Part of the library cannot be read, so nothing is removed." };
+export const INCOMPLETE: Fault = { id: "", reason: "Part of the library cannot be read, so nothing is removed." };
 
 /** A Cuecard server, in this process or elsewhere. */
 export class LibraryOrigin implements Origin {
@@ -17,48 +24,64 @@ export class LibraryOrigin implements Origin {
   }
 
   async list(): Promise<Listing> {
-    const { tag, items, incomplete } = await this.#client.request(SYNC_LIST, { unless: this.#last?.tag });
+    const listed = await this.#client.request(SYNC_LIST, { unless: this.#last?.tag });
+    const { tag, items, incomplete, withheld } = listed;
     if (!this.#last || items !== undefined || tag === undefined || tag !== this.#last.tag) {
-      this.#last = { tag, listing: checkedListing(SYNC_EXTENSION, items) };
+      this.#last = { tag, listing: checkListing(SYNC_EXTENSION, listed) };
     }
     const { listing } = this.#last;
-    return incomplete ? { ...listing, faults: [...listing.faults, INCOMPLETE] } : listing;
+    const faults = incomplete ? [...listing.faults, INCOMPLETE] : listing.faults;
+    return { ...listing, faults, withheld: typeof withheld === "string" ? withheld : undefined };
   }
 
-  async *read(items: SyncItem[]): AsyncGenerator<Fetched> {
-    for (const batch of batchesOf(items)) {
-      const digests = [...new Set(batch.flatMap(({ files }) => files.map(({ digest }) => digest)))];
+  async *read<T extends Order>(orders: T[]): AsyncGenerator<Fetched<T>> {
+    for (const batch of inBatches(orders, ({ files }) => files)) {
+      const contents = await this.#download(batch.flatMap(({ files }) => files));
+      for (const order of batch) {
+        const fault = order.files.map((file) => findFault(file, contents.get(file.digest))).find(Boolean);
+        yield fault ? { order, fault } : { order, contents };
+      }
+    }
+  }
+
+  /** One plugin may take several requests. */
+  async #download(files: SharedFile[]): Promise<Map<string, Uint8Array>> {
+    const readable = files.filter(({ size }) => size <= MOST_READ_BYTES);
+    const distinct = new Map(readable.map((file) => [file.digest, file]));
+    const downloaded = new Map<string, Uint8Array>();
+    for (const batch of inBatches([...distinct.values()], (file) => [file])) {
+      const digests = batch.map(({ digest }) => digest);
       const { contents } = await this.#client.request(SYNC_READ, { digests });
-      const encoded = new Map<string, unknown>(digests.map((digest, index) => [digest, contents?.[index]]));
-      for (const item of batch) yield fetched(item, encoded);
+      for (const [index, digest] of digests.entries()) {
+        const base64: unknown = contents?.[index];
+        if (typeof base64 === "string") downloaded.set(digest, Buffer.from(base64, "base64"));
+      }
     }
+    return downloaded;
   }
 }
 
-function fetched(item: SyncItem, encoded: Map<string, unknown>): Fetched {
-  const contents: Content[] = [];
-  for (const file of item.files) {
-    const base64 = encoded.get(file.digest);
-    if (typeof base64 !== "string") return { item, fault: "it changed on the server during this run" };
-    const bytes = Buffer.from(base64, "base64");
-    const fault = mismatchOf(file, bytes);
-    if (fault) return { item, fault };
-    contents.push({ ...file, bytes });
-  }
-  return { item, contents };
+function findFault(file: SharedFile, bytes: Uint8Array | undefined): string | undefined {
+  if (file.size > MOST_READ_BYTES) return `'${file.path}' is larger than 32 MiB`;
+  return bytes ? findMismatch(file, bytes) : "it changed on the server during this run";
 }
 
-function batchesOf(items: SyncItem[]): SyncItem[][] {
-  const batches: SyncItem[][] = [];
-  let [bytes, files] = [Number.POSITIVE_INFINITY, 0];
-  for (const item of items) {
-    if (bytes >= BATCH_BYTES || files + item.files.length > MOST_DIGESTS) {
+/** A batch is small enough for one request, or else it has one member. */
+function inBatches<T>(members: T[], filesIn: (member: T) => SharedFile[]): T[][] {
+  const batches: T[][] = [];
+  let bytes = Number.POSITIVE_INFINITY;
+  let count = 0;
+  for (const member of members) {
+    const files = filesIn(member);
+    const size = files.reduce((sum, file) => sum + file.size, 0);
+    if (bytes + size > BATCH_BYTES || count + files.length > MOST_DIGESTS) {
       batches.push([]);
-      [bytes, files] = [0, 0];
+      bytes = 0;
+      count = 0;
     }
-    batches.at(-1)?.push(item);
-    bytes += sizeOf(item.files);
-    files += item.files.length;
+    batches.at(-1)?.push(member);
+    bytes += size;
+    count += files.length;
   }
   return batches;
 }

@@ -1,11 +1,11 @@
-import type { SyncFile, SyncItem } from "../../../framework/protocol/sync.js";
+import type { Contents, Share, SharedFile } from "../../../framework/share/share.js";
 
-/** Where items come from. Sync calls `list` and then `read`, once each in a run, and never at once. */
+/** Where a share comes from. Sync calls `list` and then `read`, and never both at once. */
 export interface Origin {
   /** Throws unless it knows all that the caller may have. */
   list(earlier: Earlier): Promise<Listing>;
-  /** Gives each item's files in their order, checked against the listing. Throws if the origin is out of reach. */
-  read(items: SyncItem[]): AsyncIterable<Fetched>;
+  /** Gives each order's files, checked against the listing. Throws if the origin is out of reach. */
+  read<T extends Order>(orders: T[]): AsyncIterable<Fetched<T>>;
 }
 
 /** What the last run was told. */
@@ -16,20 +16,28 @@ export interface Earlier {
 
 export interface Listing {
   /** The extension that was used. */
-  protocol: string;
-  items: SyncItem[];
+  protocol: string | undefined;
+  share: Share;
   /** What is there but broken. It has not been withdrawn, so what sync wrote for it stays. */
   faults: Fault[];
+  /** Set if the server does not say which of the share has a rule. */
+  omitsRules?: true;
+  /** Why the server gives out no file at all, as a clause. */
+  withheld?: string;
+  /** The share is empty, since the caller's key is on record as removed. */
+  isKeyRemoved?: true;
 }
 
 export interface Fault {
-  /** An item's id, a folder of ids, or empty if it may concern any item. */
+  /** An item's id, a file or folder of the library, or empty if it may concern any item. */
   id: string;
   reason: string;
 }
 
-export interface Content extends SyncFile {
-  bytes: Uint8Array;
+/** The files that are needed for one item or plugin. */
+export interface Order {
+  id: string;
+  files: SharedFile[];
 }
 
-export type Fetched = { item: SyncItem; contents: Content[] } | { item: SyncItem; fault: string };
+export type Fetched<T> = { order: T; contents: Contents } | { order: T; fault: string };

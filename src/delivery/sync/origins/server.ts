@@ -1,8 +1,9 @@
+import { RemovedKey } from "../../../framework/client/endpoint.js";
 import type { HttpClient } from "../../../framework/client/http-client.js";
-import { SYNC_EXTENSION, type SyncItem } from "../../../framework/protocol/sync.js";
+import { SYNC_EXTENSION } from "../../../framework/protocol/sync.js";
 import { SKILLS_EXTENSION } from "../../../framework/protocol/versions.js";
 import { LibraryOrigin } from "./library.js";
-import type { Earlier, Fetched, Listing, Origin } from "./origin.js";
+import type { Earlier, Fetched, Listing, Order, Origin } from "./origin.js";
 
 /** A running server: all of its library if it is Cuecard, and otherwise its skills. */
 export class ServerOrigin implements Origin {
@@ -15,13 +16,20 @@ export class ServerOrigin implements Origin {
   }
 
   async list(earlier: Earlier): Promise<Listing> {
-    // This saves a request. And a server that has lost the extension is an error, not a library without prompts.
-    if (earlier.protocol !== SYNC_EXTENSION) this.#origin = await this.#discover();
-    return this.#origin.list(earlier);
+    try {
+      // This saves a request. And a server that has lost the extension is an error, not a library without prompts.
+      if (earlier.protocol !== SYNC_EXTENSION) this.#origin = await this.#discover();
+      const listing = await this.#origin.list(earlier);
+      if (listing.omitsRules && this.#client.endpoint.hasSentToken) markRestricted(listing);
+      return listing;
+    } catch (error) {
+      if (!(error instanceof RemovedKey)) throw error;
+      return { protocol: earlier.protocol, share: { name: "", sources: [] }, faults: [], isKeyRemoved: true };
+    }
   }
 
-  read(items: SyncItem[]): AsyncIterable<Fetched> {
-    return this.#origin.read(items);
+  read<T extends Order>(orders: T[]): AsyncIterable<Fetched<T>> {
+    return this.#origin.read(orders);
   }
 
   async #discover(): Promise<Origin> {
@@ -30,4 +38,9 @@ export class ServerOrigin implements Origin {
     if (extensions?.[SKILLS_EXTENSION]) return new (await import("./skills.js")).SkillsOrigin(this.#client);
     throw new Error(`${this.#client.endpoint.url} serves no prompt files or skills, so there is nothing to sync.`);
   }
+}
+
+/** Any of it may have been given for the token's sake, so none may go into a project. */
+function markRestricted({ share }: Listing): void {
+  for (const { items } of share.sources) for (const item of items) item.isRestricted = true;
 }

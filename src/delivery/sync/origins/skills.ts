@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Client } from "../../../framework/client/client.js";
 import { ErrorCode, MCPError } from "../../../framework/protocol/errors.js";
-import type { SyncFile, SyncItem } from "../../../framework/protocol/sync.js";
 import type { LooseObject } from "../../../framework/protocol/types.js";
 import { SKILLS_EXTENSION } from "../../../framework/protocol/versions.js";
+import type { SharedFile, SharedItem } from "../../../framework/share/share.js";
 import { countsOf } from "../../../framework/support/maps.js";
 import { parseYamlNodes } from "../../../library/formats/yaml.js";
-import { checkedListing, isScript, mismatchOf } from "./checks.js";
-import type { Content, Earlier, Fetched, Listing, Origin } from "./origin.js";
+import { checkListing, findMismatch } from "./checks.js";
+import type { Earlier, Fetched, Listing, Order, Origin } from "./origin.js";
 
 const READ_AT_ONCE = 8;
 const HEADER = /^\uFEFF?---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|$)/s;
@@ -33,31 +33,31 @@ export class SkillsOrigin implements Origin {
       });
       if (found) this.#entries.set(uri, { ...found.skill, uri });
     }
-    const items = [...this.#entries.values()].map(itemOf);
-    const listing = checkedListing(SKILLS_EXTENSION, items);
-    return { ...listing, items: toldApart(listing.items) };
+    const listing = checkListing(SKILLS_EXTENSION, { items: [...this.#entries.values()].map(toItem) });
+    for (const source of listing.share.sources) source.items = toldApart(source.items);
+    return listing;
   }
 
-  async *read(items: SyncItem[]): AsyncGenerator<Fetched> {
-    for (let start = 0; start < items.length; start += READ_AT_ONCE) {
-      yield* await Promise.all(items.slice(start, start + READ_AT_ONCE).map((item) => this.#readSkill(item)));
+  async *read<T extends Order>(orders: T[]): AsyncGenerator<Fetched<T>> {
+    for (let start = 0; start < orders.length; start += READ_AT_ONCE) {
+      yield* await Promise.all(orders.slice(start, start + READ_AT_ONCE).map((order) => this.#readSkill(order)));
     }
   }
 
   /** SKILL.md goes first, and nothing more is read of a skill that has failed. */
-  async #readSkill(item: SyncItem): Promise<Fetched> {
-    const { frontmatter, resources } = this.#entries.get(item.id) as LooseObject;
-    const contents: Content[] = [];
-    for (const [index, { uri }] of skillFileFirst(resources, item.id).entries()) {
-      const file = item.files[index] as SyncFile;
+  async #readSkill<T extends Order>(order: T): Promise<Fetched<T>> {
+    const entry = this.#entries.get(order.id) as LooseObject;
+    const files: SharedFile[] = toItem(entry).files;
+    const contents = new Map<string, Uint8Array>();
+    for (const [index, { uri }] of skillFileFirst(entry.resources, order.id).entries()) {
+      const file = files[index] as SharedFile;
       const bytes = await this.#readFile(uri);
-      if (typeof bytes === "string") return { item, fault: `'${file.path}' could not be read: ${bytes}` };
-      const fault = mismatchOf(file, bytes) ?? (index === 0 ? headerMismatchOf(bytes, frontmatter) : undefined);
-      if (fault) return { item, fault };
-      // The extension has no run bits.
-      contents.push({ ...file, bytes, ...(isScript(bytes) && { executable: true }) });
+      if (typeof bytes === "string") return { order, fault: `'${file.path}' could not be read: ${bytes}` };
+      const fault = findMismatch(file, bytes) ?? (index === 0 ? findHeaderMismatch(bytes, entry.frontmatter) : undefined);
+      if (fault) return { order, fault };
+      contents.set(file.digest, bytes);
     }
-    return { item, contents };
+    return { order, contents };
   }
 
   /** The bytes, or why the server gave none. */
@@ -74,7 +74,7 @@ export class SkillsOrigin implements Origin {
 }
 
 /** Its fields are still to be checked. */
-function itemOf({ uri, frontmatter, resources }: LooseObject): LooseObject {
+function toItem({ uri, frontmatter, resources }: LooseObject): LooseObject {
   const item = { id: uri, kind: "skill", name: frontmatter?.name, dialect: "skill" };
   if (resources === "dynamic") return { ...item, files: [], reason: "its files have no digests to check" };
   if (typeof uri !== "string" || !Array.isArray(resources)) return item;
@@ -100,7 +100,7 @@ function pathWithin(root: string, uri: unknown): string | undefined {
 }
 
 /** Skills that share a name go by their paths. */
-function toldApart(items: SyncItem[]): SyncItem[] {
+function toldApart(items: SharedItem[]): SharedItem[] {
   const counts = countsOf(items.map(({ name }) => name));
   return items.map((item) =>
     counts.get(item.name) === 1 ? item : { ...item, name: item.id.replace(/^\w+:\/\/|\/SKILL\.md$/g, "") },
@@ -108,7 +108,7 @@ function toldApart(items: SyncItem[]): SyncItem[] {
 }
 
 /** What a person sees of a skill in a list must be what the model gets. */
-function headerMismatchOf(skillFile: Buffer, listed: unknown): string | undefined {
+function findHeaderMismatch(skillFile: Buffer, listed: unknown): string | undefined {
   try {
     if (isDeepStrictEqual(parseYamlNodes(HEADER.exec(skillFile.toString())?.[1] ?? "")?.value, listed))
       return undefined;

@@ -1,0 +1,67 @@
+// Sets the plan against what sync has written, place by place. It writes nothing.
+
+import { existsSync } from "node:fs";
+import { ensured } from "../../framework/support/maps.js";
+import { isInside } from "../../library/trees/paths.js";
+import type { Label, Parcel } from "../hosts/delivery.js";
+import { folded } from "../hosts/names.js";
+import type { HostPath } from "./folders.js";
+import type { Fault } from "./origins/origin.js";
+import type { RecordedItem } from "./record.js";
+import type { Root } from "./root.js";
+import { Step } from "./step.js";
+
+export const ELSEWHERE = "this run lacks the variable that led there, such as CLAUDE_CONFIG_DIR";
+
+interface Comparison {
+  target: string;
+  entries: RecordedItem[];
+  parcels: Parcel[];
+  /** Cuecard's own, since another may convert in another way. */
+  version: string;
+}
+
+/** A step for each place that has an entry or a parcel, examined. */
+export function examinePlaces(root: Root, comparison: Comparison): Step[] {
+  const steps = pairUp(root, comparison);
+  const owners = root.ownersBesides(comparison.target);
+  const offered = new Set(comparison.parcels.map(({ label }) => label.id));
+  // On a disk that ignores case, `fix.md` is taken until `Fix.md` has gone.
+  const vacated = new Set([...steps].filter(([, { wanted }]) => !wanted).map(([path]) => folded(path)));
+  // A host has one set of names for several folders, so a new item could hide the user's own and overwrite nothing.
+  const isUsers = ({ folder, place }: Parcel["namesakes"][number]): boolean => {
+    const path = `${folder}/${place}`;
+    return !owners.has(path) && !steps.get(path)?.written.length && existsSync(path);
+  };
+
+  for (const [path, step] of steps) {
+    const isNew = step.written.length === 0;
+    const namesake = isNew ? step.wanted?.parcel.namesakes.find(isUsers) : undefined;
+    step.owner = isNew ? owners.get(path) : undefined;
+    step.isVacated = isNew && step.isWanted && vacated.size > 0 && vacated.has(folded(path));
+    if (namesake) step.stop("kept", `you have one of that name in ${root.paths.at(namesake.folder).name}`);
+    else if (step.folder.hosts.length === 0 && !isNew && offered.has(step.label.id)) step.stop("kept", ELSEWHERE);
+    else step.examine(root.record.savedAt);
+  }
+  return [...steps.values()];
+}
+
+function pairUp({ paths }: Root, { entries, parcels, version }: Comparison): Map<string, Step> {
+  const steps = new Map<string, Step>();
+  const stepAt = (folder: HostPath, place: string): Step =>
+    ensured(steps, `${folder.path}/${place}`, () => new Step(folder, place));
+  for (const entry of entries) {
+    const folder = paths.named(entry.folder, "folders");
+    if (folder) stepAt(folder, entry.place).before = entry;
+  }
+  for (const parcel of parcels) {
+    const inputs = [version, parcel.fingerprint, ...parcel.hosts.map(({ id }) => id)].join(" ");
+    stepAt(paths.at(parcel.folder), parcel.place).wanted = { parcel, inputs };
+  }
+  return steps;
+}
+
+/** Whether one of the faults may be why an item is missing, or a file of a plugin. Then it has not been withdrawn. */
+export function mayBeBroken({ id, kind }: Pick<Label, "id" | "kind">, faults: Fault[]): boolean {
+  return faults.some((fault) => isInside(id, fault.id) || (kind === "plugin" && isInside(fault.id, id)));
+}
