@@ -43,16 +43,20 @@ export async function withClient(
 }
 
 /** A client of a running server. It has sent nothing yet, and signs the user in when the server asks for that. */
-export async function remoteClient(url: string, flags: CallerFlags): Promise<HttpClient> {
+export async function remoteClient(url: string, flags: CallerFlags, patienceMs?: number): Promise<HttpClient> {
   if (callerFrom(flags)) {
     throw new UsageError("--roles, --permissions and --user are for a local target. A server goes by your token.");
   }
   const { connectTo } = await import("../../framework/client/connect.js");
-  return connectTo(serverUrl(url), { name: "cuecard", version: installation.version }, (page) => {
-    note("Sign in with your browser. If it does not open, go to:");
-    note(page);
-    openBrowser(page);
-  });
+  const isAttended = process.stdin.isTTY || process.stderr.isTTY || process.env.BROWSER;
+  const options = { showPage: isAttended ? showSignIn : undefined, patienceMs };
+  return connectTo(serverUrl(url), { name: "cuecard", version: installation.version }, options);
+}
+
+function showSignIn(page: string): void {
+  note("Sign in with your browser. If it does not open, go to:");
+  note(page);
+  openBrowser(page);
 }
 
 /** A server drops arguments that it does not know, so a mistyped name would silently give the wrong text. */

@@ -83,11 +83,13 @@ class Run {
   async sync(origin: Origin): Promise<SyncReport> {
     const [root, own] = [this.#root, this.#own];
     const { scope, version, check } = this.#options;
-    const listing = await origin.list({ protocol: own.protocol, ids: [...new Set(own.entries.map(({ id }) => id))] });
+    const ids = [...new Set(own.entries.map(({ id }) => id))];
+    const receivers = check ? undefined : this.#hosts().map(({ id }) => id);
+    const listing = await origin.list({ protocol: own.protocol, ids, hosts: receivers });
     const { share, protocol, isKeyRemoved } = listing;
     if (own.hosts.length === 0) this.#takeOverFormerName(share);
     await this.#parts.settlePending();
-    const hosts = FOLDER_HOSTS.filter((host) => this.#options.hosts.includes(host) || own.hosts.includes(host.id));
+    const hosts = this.#hosts();
     if (hosts.length === 0) throw new Error("Found no host on this machine. Name them with --for.");
 
     const chosen = this.#chooseSources(listing);
@@ -136,6 +138,10 @@ class Run {
     this.#note({ hosts: staying, with: staying.length > 0 ? own.with : undefined });
     await this.#commit(steps, undefined);
     return { ...this.#report(leaving, steps, []), otherTargets: this.#otherTargets() };
+  }
+
+  #hosts(): Host[] {
+    return FOLDER_HOSTS.filter((host) => this.#options.hosts.includes(host) || this.#own.hosts.includes(host.id));
   }
 
   #takeOverFormerName(share: Share): void {

@@ -2,7 +2,7 @@ import type { LooseObject } from "../protocol/types.js";
 import { messageOf } from "../support/errors.js";
 import type { MaybePromise } from "../support/maybe-promise.js";
 import { sleep } from "../support/timers.js";
-import { messagesOf } from "./messages.js";
+import { isEventStream, messagesOf } from "./messages.js";
 
 const SILENCE_MS = 60_000;
 const MOST_RENEWALS = 2;
@@ -18,7 +18,12 @@ export interface Credentials {
   token(): Promise<string | undefined>;
   /** Called when the server has refused `token`. Resolves once there is another to try, and otherwise throws. */
   renew(token: string | undefined, challenge: Challenge): Promise<void>;
+  /** Stores a token that the user gave, for runs that are given none. */
+  keep?(): Promise<void>;
 }
+
+/** The server has the key on record as removed. */
+export class RemovedKey extends Error {}
 
 interface Request {
   method: "POST" | "DELETE";
@@ -39,23 +44,30 @@ export interface Reply {
 /** A server's address, and what HTTP asks of a client there: a token, patience when it is busy, and time limits. */
 export class Endpoint {
   readonly url: string;
-  readonly #credentials: Credentials;
+  readonly credentials: Credentials;
+  /** The last request's. */
+  sentToken: string | undefined;
+  readonly #patienceMs: number;
 
-  constructor(url: string, credentials: Credentials) {
+  /** `patienceMs` is how long the server may be silent, unless it has opened an event stream. */
+  constructor(url: string, credentials: Credentials, patienceMs = SILENCE_MS) {
     this.url = url;
-    this.#credentials = credentials;
+    this.credentials = credentials;
+    this.#patienceMs = patienceMs;
   }
 
   async send(request: Request, isLast: IsLast = () => true): Promise<Reply> {
     for (let [renewals, waits] = [0, 0]; ; ) {
-      const token = await this.#credentials.token();
+      const token = await this.credentials.token();
+      this.sentToken = token;
       const reply = await this.#fetch(request, token, isLast);
       const { status, headers } = reply;
       const challenge = challengeIn(headers);
       const seconds = Number(headers.get("retry-after") ?? 1);
+      if (status === 401 && challenge.key === "removed") throw new RemovedKey(refusalOf(this.url, "the key", challenge));
       if (status === 401 || (status === 403 && challenge.error === "insufficient_scope")) {
         if (renewals++ === MOST_RENEWALS) throw new Error(refusalOf(this.url, "the token", challenge));
-        await this.#credentials.renew(token, challenge);
+        await this.credentials.renew(token, challenge);
       } else if (status === 429 && seconds <= LONGEST_WAIT_SECONDS && waits++ < MOST_WAITS) {
         await sleep(seconds * 1000);
       } else if (status >= 300 && status < 400) {
@@ -69,11 +81,15 @@ export class Endpoint {
 
   async #fetch(request: Request, token: string | undefined, isLast: IsLast): Promise<Reply> {
     const silence = new AbortController();
-    const timer = setTimeout(() => silence.abort(new Error("it was silent for a minute")), SILENCE_MS);
+    const giveUpAfter = (ms: number): NodeJS.Timeout =>
+      setTimeout(() => silence.abort(new Error(`it was silent for ${ms / 1000} seconds`)), ms);
+    let timer = giveUpAfter(this.#patienceMs);
     try {
       const headers = { ...request.headers, ...(token && { authorization: `Bearer ${token}` }) };
       const response = await fetch(this.url, { ...request, headers, redirect: "manual", signal: silence.signal });
       const reply = { status: response.status, headers: response.headers };
+      clearTimeout(timer);
+      timer = giveUpAfter(isEventStream(response) ? SILENCE_MS : this.#patienceMs);
       for await (const message of messagesOf(response, () => timer.refresh())) {
         if (await isLast(message)) return { ...reply, message };
       }

@@ -11,7 +11,7 @@ const MOST_NESTING = 128;
 
 /** Gives each message as it comes, and passes over what is not one. */
 export async function* messagesOf(response: Response, onBytes?: () => void): AsyncGenerator<LooseObject> {
-  const isStream = response.headers.get("content-type")?.toLowerCase().startsWith("text/event-stream");
+  const isStream = isEventStream(response);
   const events: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => events.push(data) });
   const decoder = new TextDecoder();
@@ -26,6 +26,10 @@ export async function* messagesOf(response: Response, onBytes?: () => void): Asy
     yield* events.splice(0).flatMap(parsed);
   }
   yield* parsed(body);
+}
+
+export function isEventStream({ headers }: Response): boolean {
+  return headers.get("content-type")?.toLowerCase().startsWith("text/event-stream") ?? false;
 }
 
 function parsed(text: string): LooseObject[] {

@@ -1,11 +1,11 @@
-import type { SyncFile, SyncItem } from "../protocol/sync.js";
+import type { SharedFile, SharedItem } from "../share/share.js";
 import { type Listed, wholeEntry } from "../sources/entry.js";
 import { type BundledFile, type FilePrompt, isSkill, kindOf, type PromptFile } from "../sources/library.js";
 import { sha256 } from "../support/hashes.js";
 
 /** All that one caller may have as files. */
 export interface Share {
-  readonly items: SyncItem[];
+  readonly items: SharedItem[];
   /** Equal for equal items, on any replica. */
   readonly tag: Promise<string>;
   readonly bytesByDigest: ReadonlyMap<string, Uint8Array>;
@@ -19,9 +19,9 @@ export function shareOf(
   bundles: readonly Listed<"bundle">[],
   reasonForAll?: string,
 ): Share {
-  const items: SyncItem[] = [];
+  const items: SharedItem[] = [];
   const bytesByDigest = new Map<string, Uint8Array>();
-  const offer = (file: PromptFile | BundledFile): SyncFile => {
+  const offer = (file: PromptFile | BundledFile): SharedFile => {
     const { path, digest, bytes } = file;
     bytesByDigest.set(digest, bytes);
     return {

@@ -1,11 +1,12 @@
 // The JSON files that Cuecard keeps between runs. Each has a format version, and is replaced in one step.
 
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isObject } from "../protocol/guards.js";
 import type { JsonObject } from "../protocol/types.js";
 import { codeOf } from "../support/errors.js";
+import { rename } from "./rename.js";
 
 /** The folder for them, in the home folder or in a project. */
 export const STORAGE_FOLDER = ".cuecard";
@@ -67,7 +68,7 @@ export function replaceFile(path: string, text: string, mode = 0o666): void {
   mkdirSync(dirname(path), { recursive: true });
   try {
     writeFileSync(draft, text, { mode, flag: "wx", flush: true });
-    renameSync(draft, path);
+    rename(draft, path);
   } finally {
     rmSync(draft, { force: true });
   }

@@ -5,6 +5,7 @@ import { realPathOf, type Scope } from "../../../delivery/sync/folders.js";
 import { LibraryOrigin } from "../../../delivery/sync/origins/library.js";
 import type { Fault, Origin } from "../../../delivery/sync/origins/origin.js";
 import { ServerOrigin } from "../../../delivery/sync/origins/server.js";
+import { KEY_PREFIX } from "../../../framework/access/keys.js";
 import type { HttpClient } from "../../../framework/client/http-client.js";
 import { isServerUrl, serverUrl } from "../../../framework/client/server-url.js";
 import type { ServerAddress } from "../../../framework/hosts/host.js";
@@ -34,7 +35,7 @@ export interface SyncTarget {
   /** The real path of a target that is a folder. */
   folder?: string;
   /** How a host reaches the same library over MCP. */
-  address: ServerAddress;
+  address(): Promise<ServerAddress>;
   /** Keeps the key that the server has taken, for runs that are given none. */
   keepKey?(): Promise<void>;
   /** Calls `onChange` once it is following, for what it has missed, and then when the library may have changed. */
@@ -65,8 +66,14 @@ async function openServer(target: string, flags: CallerFlags): Promise<SyncTarge
   const { url } = client.endpoint;
   return {
     origin: new ServerOrigin(client),
-    address: { url },
-    keepKey: () => client.endpoint.keepToken(),
+    async address(): Promise<ServerAddress> {
+      const { addressWithKey } = await import("../../../framework/hosts/settings.js");
+      const key = client.endpoint.sentToken;
+      if (!key?.startsWith(KEY_PREFIX)) return { url };
+      // What goes into a pipe may end in a log, or before a model.
+      return addressWithKey(url, process.stdout.isTTY ? key : "YOUR_KEY");
+    },
+    keepKey: async () => client.endpoint.credentials.keep?.(),
     follow: (onChange) => void keepListening(client, onChange),
     close: () => client.close(),
   };
@@ -114,14 +121,14 @@ async function openLocal(path: string, flags: OpenFlags): Promise<SyncTarget> {
   );
   return {
     origin: {
-      async list() {
-        const listing = await library.list();
+      async list(asking) {
+        const listing = await library.list(asking);
         return { ...listing, faults: [...listing.faults, ...(target.report ? faultsIn(target.report) : [])] };
       },
       read: (orders) => library.read(orders),
     },
     folder: target.kind === "folder" ? realPathOf(resolve(path)) : undefined,
-    address: { command, args: [...args, ...callerArgs] },
+    address: async () => ({ command, args: [...args, ...callerArgs] }),
     follow(listener): void {
       onChange = listener;
       listener();

@@ -8,7 +8,7 @@ import {
 } from "../../../framework/protocol/sync.js";
 import type { SharedFile } from "../../../framework/share/share.js";
 import { checkListing, findMismatch } from "./checks.js";
-import type { Fault, Fetched, Listing, Order, Origin } from "./origin.js";
+import type { Asking, Fault, Fetched, Listing, Order, Origin } from "./origin.js";
 
 const BATCH_BYTES = 4 * 2 ** 20;
 export const INCOMPLETE: Fault = { id: "", reason: "Part of the library cannot be read, so nothing is removed." };
@@ -23,8 +23,8 @@ export class LibraryOrigin implements Origin {
     this.#client = client;
   }
 
-  async list(): Promise<Listing> {
-    const listed = await this.#client.request(SYNC_LIST, { unless: this.#last?.tag });
+  async list({ hosts }: Asking): Promise<Listing> {
+    const listed = await this.#client.request(SYNC_LIST, { unless: this.#last?.tag, hosts });
     const { tag, items, incomplete, withheld } = listed;
     if (!this.#last || items !== undefined || tag === undefined || tag !== this.#last.tag) {
       this.#last = { tag, listing: checkListing(SYNC_EXTENSION, listed) };

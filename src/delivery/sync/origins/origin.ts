@@ -3,15 +3,17 @@ import type { Contents, Share, SharedFile } from "../../../framework/share/share
 /** Where a share comes from. Sync calls `list` and then `read`, and never both at once. */
 export interface Origin {
   /** Throws unless it knows all that the caller may have. */
-  list(earlier: Earlier): Promise<Listing>;
+  list(asking: Asking): Promise<Listing>;
   /** Gives each order's files, checked against the listing. Throws if the origin is out of reach. */
   read<T extends Order>(orders: T[]): AsyncIterable<Fetched<T>>;
 }
 
-/** What the last run was told. */
-export interface Earlier {
+export interface Asking {
+  /** The extension that the last run used, and the items that it was given. */
   protocol: string | undefined;
   ids: string[];
+  /** For the server's record of deliveries: the hosts that are about to get the share, if any are. */
+  hosts?: string[];
 }
 
 export interface Listing {

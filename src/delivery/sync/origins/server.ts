@@ -3,7 +3,7 @@ import type { HttpClient } from "../../../framework/client/http-client.js";
 import { SYNC_EXTENSION } from "../../../framework/protocol/sync.js";
 import { SKILLS_EXTENSION } from "../../../framework/protocol/versions.js";
 import { LibraryOrigin } from "./library.js";
-import type { Earlier, Fetched, Listing, Order, Origin } from "./origin.js";
+import type { Asking, Fetched, Listing, Order, Origin } from "./origin.js";
 
 /** A running server: all of its library if it is Cuecard, and otherwise its skills. */
 export class ServerOrigin implements Origin {
@@ -15,16 +15,16 @@ export class ServerOrigin implements Origin {
     this.#origin = new LibraryOrigin(client);
   }
 
-  async list(earlier: Earlier): Promise<Listing> {
+  async list(asking: Asking): Promise<Listing> {
     try {
       // This saves a request. And a server that has lost the extension is an error, not a library without prompts.
-      if (earlier.protocol !== SYNC_EXTENSION) this.#origin = await this.#discover();
-      const listing = await this.#origin.list(earlier);
-      if (listing.omitsRules && this.#client.endpoint.hasSentToken) markRestricted(listing);
+      if (asking.protocol !== SYNC_EXTENSION) this.#origin = await this.#discover();
+      const listing = await this.#origin.list(asking);
+      if (listing.omitsRules && this.#client.endpoint.sentToken) markRestricted(listing);
       return listing;
     } catch (error) {
       if (!(error instanceof RemovedKey)) throw error;
-      return { protocol: earlier.protocol, share: { name: "", sources: [] }, faults: [], isKeyRemoved: true };
+      return { protocol: asking.protocol, share: { name: "", sources: [] }, faults: [], isKeyRemoved: true };
     }
   }
 

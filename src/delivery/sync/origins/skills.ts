@@ -7,7 +7,7 @@ import type { SharedFile, SharedItem } from "../../../framework/share/share.js";
 import { countsOf } from "../../../framework/support/maps.js";
 import { parseYamlNodes } from "../../../library/formats/yaml.js";
 import { checkListing, findMismatch } from "./checks.js";
-import type { Earlier, Fetched, Listing, Order, Origin } from "./origin.js";
+import type { Asking, Fetched, Listing, Order, Origin } from "./origin.js";
 
 const READ_AT_ONCE = 8;
 const HEADER = /^\uFEFF?---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|$)/s;
@@ -23,7 +23,7 @@ export class SkillsOrigin implements Origin {
     this.#client = client;
   }
 
-  async list({ ids }: Earlier): Promise<Listing> {
+  async list({ ids }: Asking): Promise<Listing> {
     const { skills } = await this.#client.listAll<"skills", LooseObject | null>("skills/list", "skills");
     this.#entries = new Map(skills.map((entry) => [entry?.uri, entry ?? {}]));
     // A list may be partial, so only the answer to a get shows that a skill is withdrawn.
