@@ -120,7 +120,7 @@ const keys = program.command("keys").description("Add, list and remove the keys 
 addKeysCommands(keys);
 examples(keys, "keys add ci --keys keys.json --roles engineer", "keys remove ci --keys keys.json");
 
-const sync = onTarget("sync", "Write prompts and skills into the hosts' own folders", TARGETS_OR_SERVER)
+const sync = onTarget("sync", "Write a library into the hosts' own folders", TARGETS_OR_SERVER)
   .option(
     "--for <hosts>",
     "claude, codex, copilot, cursor, gemini, opencode or vscode (default: those on this machine)",
@@ -129,9 +129,11 @@ const sync = onTarget("sync", "Write prompts and skills into the hosts' own fold
   .addOption(
     new Option("--scope <scope>", "the home folder, or the current one").choices(["user", "project"]).default("user"),
   )
+  .option("--with <sources>", "also these optional sources, from now on", names)
+  .option("--without <sources>", "no longer these", names)
   .option("--check", "write nothing; exit 1 if anything would change")
   .addOption(new Option("--watch", "stay, and follow the library").conflicts(["check", "remove"]))
-  .option("--remove", "take away all that this target has written");
+  .addOption(new Option("--remove", "take away all that this target has written").conflicts(["with", "without"]));
 examples(
   addCallerFlags(sync),
   "sync https://prompts.example.com/mcp",

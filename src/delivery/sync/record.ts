@@ -152,7 +152,9 @@ function isRecordedPart(part: unknown): boolean {
   const { id, name, file, digest, format, key, items, hosts } = part;
   const isFormat = format === "markdown" || format === "json" || format === "toml";
   const hasLists = isStringList(key) && key.length > 0 && isStringList(hosts);
-  return isFormat && hasLists && isStringList([id, name, file, digest]) && Array.isArray(items) && items.every(isObject);
+  return (
+    isFormat && hasLists && isStringList([id, name, file, digest]) && Array.isArray(items) && items.every(isObject)
+  );
 }
 
 /** They are put into the user's files, so they may be nothing but spaces. */

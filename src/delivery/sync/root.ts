@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import { withLock } from "../../framework/storage/lock.js";
 import type { Share } from "../../framework/share/share.js";
+import { withLock } from "../../framework/storage/lock.js";
 import { ensured } from "../../framework/support/maps.js";
 import { type HostPath, HostPaths, isOutside, type Scope } from "./folders.js";
 import { type RecordedItem, SyncRecord, type TargetRecord } from "./record.js";

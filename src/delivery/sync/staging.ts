@@ -8,7 +8,17 @@
 // Whatever is in old/ may hold the user's files, and is never deleted. `recover` undoes the first step or does the rest.
 
 import { randomUUID } from "node:crypto";
-import { accessSync, chmodSync, constants, mkdirSync, readdirSync, rmdirSync, rmSync, unlinkSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  mkdirSync,
+  readdirSync,
+  rmdirSync,
+  rmSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { rename } from "../../framework/storage/rename.js";
 import { ancestorsOf } from "../../library/trees/paths.js";

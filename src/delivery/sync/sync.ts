@@ -117,7 +117,9 @@ class Run {
       ...this.#report(hosts, steps, faults),
       omissions,
       newlyOnMcp: staying.filter(({ label }) => !earlier.has(label.id)),
-      offered: share.sources.filter(({ name, isOptional }) => isOptional && !chosen.includes(name)).map(({ name }) => name),
+      offered: share.sources
+        .filter(({ name, isOptional }) => isOptional && !chosen.includes(name))
+        .map(({ name }) => name),
       otherTargets: this.#otherTargets().filter((name) => losers.includes(name)),
       name: listing.omitsRules ? undefined : share.name,
       isKeyRemoved,
@@ -162,7 +164,8 @@ class Run {
     const isRequired = (name: string): boolean => share.sources.some((source) => source.name === name);
     const unknown = [...added.filter((name) => !isRequired(name)), ...dropped].find((name) => !known.includes(name));
     if (unknown !== undefined && !isKeyRemoved) {
-      const help = didYouMean(unknown, optional) || (optional.length > 0 ? ` You can choose ${optional.join(", ")}.` : "");
+      const help =
+        didYouMean(unknown, optional) || (optional.length > 0 ? ` You can choose ${optional.join(", ")}.` : "");
       throw new Error(`The library has no optional source '${unknown}' for you.${help}`);
     }
     return [...new Set([...earlier, ...added])].filter((name) => !dropped.includes(name)).sort();
@@ -227,7 +230,9 @@ class Run {
   #otherTargets(): string[] {
     const hasFiles = ({ entries, parts }: TargetRecord): boolean =>
       Boolean(parts?.length) || entries.some(({ files }) => files.length > 0);
-    return [...this.#root.record.targets].flatMap(([name, other]) => (other !== this.#own && hasFiles(other) ? name : []));
+    return [...this.#root.record.targets].flatMap(([name, other]) =>
+      other !== this.#own && hasFiles(other) ? name : [],
+    );
   }
 
   #report(hosts: Host[], steps: Step[], faults: Fault[]): SyncReport {
@@ -236,7 +241,15 @@ class Run {
       reason: "it has files of yours that cannot be moved back. Move them, and delete it.",
     }));
     const outcomes = [...steps, ...this.#parts.steps];
-    return { hosts, outcomes, faults: [...faults, ...stuck], omissions: [], newlyOnMcp: [], offered: [], otherTargets: [] };
+    return {
+      hosts,
+      outcomes,
+      faults: [...faults, ...stuck],
+      omissions: [],
+      newlyOnMcp: [],
+      offered: [],
+      otherTargets: [],
+    };
   }
 
   /** The pauses let timers run, such as the one that keeps the lock. */

@@ -64,7 +64,8 @@ export class Endpoint {
       const { status, headers } = reply;
       const challenge = challengeIn(headers);
       const seconds = Number(headers.get("retry-after") ?? 1);
-      if (status === 401 && challenge.key === "removed") throw new RemovedKey(refusalOf(this.url, "the key", challenge));
+      if (status === 401 && challenge.key === "removed")
+        throw new RemovedKey(refusalOf(this.url, "the key", challenge));
       if (status === 401 || (status === 403 && challenge.error === "insufficient_scope")) {
         if (renewals++ === MOST_RENEWALS) throw new Error(refusalOf(this.url, "the token", challenge));
         await this.credentials.renew(token, challenge);

@@ -130,7 +130,7 @@ export class ServerInternals {
     }
     if (!this.extensions.settings.has(SYNC_EXTENSION)) {
       this.extensions.declare(SYNC_EXTENSION, {}, [SYNC_LIST, SYNC_READ]);
-      this.whenServing(({ resolver }) => this.methods.define(syncMethods(resolver, this.methods)));
+      this.whenServing(({ resolver }) => this.methods.define(syncMethods(resolver, this.methods, this.settings.name)));
     }
     return this.registry.publish(owner, library);
   }

@@ -39,7 +39,9 @@ export async function sync(path: string, flags: SyncFlags): Promise<number> {
 
   const target = await openSyncTarget(path, flags);
   const run = async (): Promise<SyncReport> => {
-    const report = await withProgress({ ...options, libraryFolder: target.folder }, (all) => syncFolders(target.origin, all));
+    const report = await withProgress({ ...options, libraryFolder: target.folder }, (all) =>
+      syncFolders(target.origin, all),
+    );
     if (!flags.check && !report.isKeyRemoved) await target.keepKey?.();
     return report;
   };
@@ -72,7 +74,8 @@ async function tell(report: SyncReport, scope: Scope, flags: SyncFlags, target?:
   const { outcomes, faults } = report;
   if (report.isKeyRemoved) complain("warning", "Your key has been removed, so the library has nothing for you.");
   for (const { id, reason } of faults) complain("error", id ? `${id}: ${reason}` : reason);
-  const settings = async (hosts: Host[]): Promise<string[]> => (target ? settingsFor(await target.address(), report.name ?? "prompts", hosts) : []);
+  const settings = async (hosts: Host[]): Promise<string[]> =>
+    target ? settingsFor(await target.address(), report.name ?? "prompts", hosts) : [];
   await printLines(await summarize(report, { ...flags, scope, settings }));
   const hasFailed = faults.length > 0 || outcomes.some(({ result }) => result === "failed");
   return hasFailed || (flags.check && outcomes.some((outcome) => isChange(outcome) || outcome.isBehind)) ? 1 : 0;

@@ -37,9 +37,21 @@ export async function summarize(report: SyncReport, options: SummaryOptions): Pr
     ...changeLists(outcomes, options),
     commandRunners(outcomes),
     ...leftAlone(outcomes, options),
-    omissionList("Does not arrive", omissions.filter(({ staysOnMcp, lacks }) => !staysOnMcp && !lacks), hosts),
-    omissionList("Arrives in part", omissions.filter(({ staysOnMcp, lacks }) => !staysOnMcp && lacks), hosts),
-    omissionList("Stays on MCP", omissions.filter(({ staysOnMcp }) => staysOnMcp), hosts),
+    omissionList(
+      "Does not arrive",
+      omissions.filter(({ staysOnMcp, lacks }) => !staysOnMcp && !lacks),
+      hosts,
+    ),
+    omissionList(
+      "Arrives in part",
+      omissions.filter(({ staysOnMcp, lacks }) => !staysOnMcp && lacks),
+      hosts,
+    ),
+    omissionList(
+      "Stays on MCP",
+      omissions.filter(({ staysOnMcp }) => staysOnMcp),
+      hosts,
+    ),
     // The settings are long, so they come only when something is newly left to MCP.
     newlyOnMcp.length > 0 ? await options.settings(concernedHosts(newlyOnMcp, hosts)) : [],
     report.offered.length > 0 ? [paint("bold", "Optional: add one with --with"), ...wrapped(report.offered)] : [],
@@ -91,7 +103,11 @@ function omissionList(heading: string, omissions: Omission[], all: Host[]): stri
     const [omission] = group as [Omission];
     const { label, reason, lacks } = omission;
     const hosts = concernedHosts(group, all);
-    const clauses = [hosts.length < all.length && `in ${listTitles(hosts)}`, lacks && `without ${lacks}`, `because ${reason}:`];
+    const clauses = [
+      hosts.length < all.length && `in ${listTitles(hosts)}`,
+      lacks && `without ${lacks}`,
+      `because ${reason}:`,
+    ];
     const why = oneLine(clauses.filter(Boolean).join(", ")).replace(/^./, (letter) => letter.toUpperCase());
     const plugin = label.plugin && label.kind !== "plugin" ? ` (${label.plugin})` : "";
     return { name: shownName(omission) + plugin, why };
@@ -105,7 +121,8 @@ function omissionList(heading: string, omissions: Omission[], all: Host[]): stri
 
 function conclusion({ outcomes, hosts, faults }: SyncReport, { check, remove }: SummaryOptions): string {
   const changes = outcomes.some(isChange);
-  if (remove && !changes) return outcomes.some(({ reason }) => reason) ? "Nothing was removed." : "There is nothing to remove.";
+  if (remove && !changes)
+    return outcomes.some(({ reason }) => reason) ? "Nothing was removed." : "There is nothing to remove.";
   if (check && changes) return "Nothing was written. Without --check, sync makes these changes.";
   if (remove) return `Removed from ${listTitles(hosts) || "the hosts' folders"}.`;
 
@@ -123,7 +140,10 @@ function otherTargets({ otherTargets: names, outcomes }: SyncReport, { remove }:
 }
 
 function countItems(outcomes: Outcome[]): string {
-  const byKind = groupBy(outcomes.flatMap(({ items }) => items), ({ kind }): string => kind);
+  const byKind = groupBy(
+    outcomes.flatMap(({ items }) => items),
+    ({ kind }): string => kind,
+  );
   const amount = (kind: string): number => new Set(byKind.get(kind)?.map(({ id }) => id)).size;
   const others = Object.entries(NOUNS).flatMap(([kind, noun]) => (amount(kind) > 0 ? count(amount(kind), noun) : []));
   return listWords([count(amount("prompt"), "prompt"), count(amount("skill"), "skill"), ...others]);

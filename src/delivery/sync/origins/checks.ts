@@ -43,7 +43,11 @@ export function checkListing(protocol: string, listed: LooseObject): Listing {
   }
   if (items.length + components.length > MOST_ITEMS) throw new Error("The library has more than 100,000 items.");
 
-  const share: Share = { name, reportsUsage, sources: sources.map((source: SharedSource) => ({ ...source, items: [] })) };
+  const share: Share = {
+    name,
+    reportsUsage,
+    sources: sources.map((source: SharedSource) => ({ ...source, items: [] })),
+  };
   const faults: Fault[] = [];
   for (const { source = 0, ...item } of [...items, ...components]) {
     const holder = Number.isInteger(source) ? share.sources[source] : undefined;

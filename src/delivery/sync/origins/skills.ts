@@ -53,7 +53,8 @@ export class SkillsOrigin implements Origin {
       const file = files[index] as SharedFile;
       const bytes = await this.#readFile(uri);
       if (typeof bytes === "string") return { order, fault: `'${file.path}' could not be read: ${bytes}` };
-      const fault = findMismatch(file, bytes) ?? (index === 0 ? findHeaderMismatch(bytes, entry.frontmatter) : undefined);
+      const fault =
+        findMismatch(file, bytes) ?? (index === 0 ? findHeaderMismatch(bytes, entry.frontmatter) : undefined);
       if (fault) return { order, fault };
       contents.set(file.digest, bytes);
     }

@@ -101,7 +101,8 @@ function removeMember(text: string, member: Node): string {
   const space = before.slice(before.trimEnd().length).replace(/^[ \t]+(?=[\r\n])/, "");
   // Without its line end, a comment in front would swallow what follows the member on its line.
   const gap = text.slice(previous ? endOf(previous) : container.offset, member.offset);
-  const keepsSpace = /\/\/[^\r\n]*\s+$/.test(gap) && /[\r\n]/.test(space) && !/[\r\n]/.test(shorter.charAt(endOf(member)));
+  const keepsSpace =
+    /\/\/[^\r\n]*\s+$/.test(gap) && /[\r\n]/.test(space) && !/[\r\n]/.test(shorter.charAt(endOf(member)));
   const edited = splice(shorter, { start: member.offset - (keepsSpace ? 0 : space.length), end: endOf(member) });
   return commaAfter === undefined ? withoutComma(edited, commaBefore) : edited;
 }

@@ -74,7 +74,8 @@ export class PartStep implements Outcome {
       if (!own && !this.isOthers && wanted.part.format !== "markdown") this.after = { ...wanted.part, isUsers: true };
       return "unchanged";
     }
-    if (found === "other") throw new Unfit(own?.format === "markdown" ? EDITED : `its '${own?.key.join(".")}' was edited`);
+    if (found === "other")
+      throw new Unfit(own?.format === "markdown" ? EDITED : `its '${own?.key.join(".")}' was edited`);
     if (!wanted) {
       if (own && found) file.remove(own);
       return found ? "removed" : "unchanged";

@@ -57,7 +57,8 @@ export class Parts {
     free.sort((a, b) => Number(a.isWanted) - Number(b.isWanted));
     for (const [path, steps] of groupBy(free, ({ file }) => file)) {
       try {
-        const isElsewhere = path.hosts.length === 0 && steps.some(({ items }) => items.every(({ id }) => offered.has(id)));
+        const isElsewhere =
+          path.hosts.length === 0 && steps.some(({ items }) => items.every(({ id }) => offered.has(id)));
         if (isElsewhere) throw new Unfit(ELSEWHERE);
         const file = await this.#open(path, (steps[0] as PartStep).label);
         for (const step of steps) step.edit(file);

@@ -25,7 +25,8 @@ export const toml: Editor = {
     const refusal = `its '${key[0]}' is written in a way that sync cannot add to`;
     parseOrRefuse(edited, refusal);
     const added = toml.read(edited, key);
-    if (canonicalJson(isElement ? (added as unknown[]).at(-1) : added) !== canonicalJson(value)) throw new Unfit(refusal);
+    if (canonicalJson(isElement ? (added as unknown[]).at(-1) : added) !== canonicalJson(value))
+      throw new Unfit(refusal);
     return edited;
   },
 

@@ -5,13 +5,14 @@ import { rename } from "../../../framework/storage/rename.js";
 import type { RecordedPart } from "../record.js";
 import { draftPath } from "../staging.js";
 import { canonicalJson, type Editor, type Originals, Unfit } from "./editor.js";
+import { markdown } from "./markdown.js";
 
 const BOM = "\uFEFF";
 /** Among a file's originals, it says that there was no such file. */
 const NO_FILE = "file";
 
 const EDITORS: Record<RecordedPart["format"], () => Promise<Editor>> = {
-  markdown: async () => (await import("./markdown.js")).markdown,
+  markdown: async () => markdown,
   json: async () => (await import("./json.js")).json,
   toml: async () => (await import("./toml.js")).toml,
 };
