@@ -7,8 +7,8 @@ import { digestOf, filesIn, listed, skill, withLibrary } from "./support.js";
 const LIBRARY = { "commands/fix.md": "Fix one", "skills/pdf/SKILL.md": skill("pdf"), "skills/pdf/forms/a.md": "A" };
 const BOTH = ["~/.claude/commands/fix.md", "~/.claude/skills/pdf"];
 
-test("a file that sync did not write is never replaced or removed, even one that is the same", async () => {
-  const mine = { "home/.claude/commands/fix.md": "Fix one", "home/.claude/skills/pdf/SKILL.md": "Mine" };
+test("a file that sync did not write is never replaced or removed", async () => {
+  const mine = { "home/.claude/commands/fix.md": "Fix own", "home/.claude/skills/pdf/SKILL.md": "Mine" };
   const { sync, synced } = withLibrary(LIBRARY, mine);
   const before = synced();
   const { code, stdout } = await sync();
@@ -38,13 +38,15 @@ test("an edit is kept through a change and a withdrawal, until the file is delet
   write("home/.claude/skills/pdf/forms/a.md", "Longer");
   const edited = synced();
   expect(listed((await sync()).stdout, "Left as it is, because it was edited")).toEqual(BOTH);
+  expect((await sync("--check")).code).toBe(0);
 
   // Neither its size nor its time gives this edit away.
   utimesSync(at("home/.claude/commands/fix.md"), 0, 0);
   write("lib/commands/fix.md", "Fix two");
   rmSync(at("lib/skills"), { recursive: true });
   const { stdout } = await sync();
-  expect(listed(stdout, "Left as it is, because it was edited")).toEqual([BOTH[0]]);
+  expect(listed(stdout, "Left .* edited .*, though the library differs")).toEqual([BOTH[0]]);
+  expect((await sync("--check")).code).toBe(1);
   expect(listed(stdout, "Left .*, though you no longer get it")).toEqual([BOTH[1]]);
   expect(stdout).toContain("Up to date, but for 2 items left alone");
   expect(synced()).toEqual(edited);
@@ -143,7 +145,7 @@ test("a record of format 1 opens, and a newer or damaged one stops the run", asy
   };
   const targets = { [at("lib")]: { protocol: "cuecard/sync", hosts: ["claude"], entries: [entry] } };
   for (const [record, message] of [
-    [JSON.stringify({ version: 2, targets }), "newer Cuecard"],
+    [JSON.stringify({ version: 3, targets }), "newer Cuecard"],
     ["{", "damaged"],
   ]) {
     write("home/.cuecard/sync.json", record);

@@ -27,7 +27,7 @@ test("a person gets their share, no change costs one request, and a role that is
   const { stdout } = await signInFor(start(sync), "ada");
   expect(listed(stdout, "Added")).toEqual(["fix", "keys", "triage"]);
   expect(stdout).toMatch(/Stays on MCP\n +Because it is defined in code:\n +today\n/);
-  expect(stdout).toContain(`claude mcp add --transport http prompts ${url}`);
+  expect(stdout).toContain(`claude mcp add --transport http test ${url}`);
   const all = Object.fromEntries(Object.entries(LIBRARY).map(([path, text]) => [`.claude/${path}`, text]));
   expect(synced()).toEqual(all);
 
@@ -141,4 +141,16 @@ test("--watch follows a server, also after its connection breaks", async () => {
   rmSync(at("lib/fix.md"));
   await watching.until(/Removed 1/);
   expect(synced()).toEqual({ ".claude/skills/pdf/SKILL.md": skill("pdf"), ".claude/skills/pdf/a.md": "B" });
+});
+
+test("middleware that stops the server from giving out files removes none, and sync says why", async () => {
+  const { run, synced, at } = withLibrary({ "fix.md": "Fix" });
+  const server = makeServer();
+  await loadPrompts(server, at("lib"));
+  const { origin } = await listenOnLoopback(server.nodeHandler);
+  const sync = () => run(["sync", `${origin}/mcp`, "--for", "claude"]);
+  await sync();
+  server.use("prompts/get", (_, next) => next());
+  expect(await sync()).toMatchObject({ code: 1, stderr: expect.stringContaining("middleware for cuecard/sync/read") });
+  expect(synced()).toEqual({ ".claude/commands/fix.md": "Fix" });
 });

@@ -32,6 +32,10 @@ export function withLibrary(library = {}, others = {}) {
   return { ...computer, sync, synced, at: (path) => join(computer.cwd, path) };
 }
 
+/** What a machine's project holds, but for the record. */
+export const inProject = (cwd) =>
+  Object.fromEntries(Object.entries(filesIn(cwd)).filter(([path]) => !/^(home|lib)\/|^\.cuecard\/sync/.test(path)));
+
 /** The names under a heading of the summary. */
 export function listed(stdout, heading) {
   const lines = new RegExp(`^${heading}.*\\n((?: .*\\n)+)`, "m").exec(stdout)?.[1];

@@ -100,9 +100,10 @@ function removeMember(text: string, member: Node): string {
   const before = text.slice(0, member.offset);
   const space = before.slice(before.trimEnd().length).replace(/^[ \t]+(?=[\r\n])/, "");
   // Without its line end, a comment in front would swallow what follows the member on its line.
-  const gap = text.slice(previous ? endOf(previous) : container.offset, member.offset);
-  const keepsSpace =
-    /\/\/[^\r\n]*\s+$/.test(gap) && /[\r\n]/.test(space) && !/[\r\n]/.test(shorter.charAt(endOf(member)));
+  const followsComment = endsInLineComment(
+    text.slice(previous ? endOf(previous) : container.offset + 1, member.offset),
+  );
+  const keepsSpace = followsComment && !/[\r\n]/.test(shorter.charAt(endOf(member)));
   const edited = splice(shorter, { start: member.offset - (keepsSpace ? 0 : space.length), end: endOf(member) });
   return commaAfter === undefined ? withoutComma(edited, commaBefore) : edited;
 }
@@ -128,6 +129,16 @@ function commaBetween(text: string, start: number, end: number): number | undefi
     },
   });
   return comma;
+}
+
+function endsInLineComment(gap: string): boolean {
+  let isLast = false;
+  visit(gap, {
+    onComment(offset, length) {
+      isLast = gap.startsWith("//", offset) && gap.slice(offset + length).trim() === "";
+    },
+  });
+  return isLast;
 }
 
 function layOut(text: string, value: unknown, indent: string): string {
