@@ -10,19 +10,45 @@ import { benchPath, launch, launchNode, launchPinned } from "./process.js";
 const CLI = benchPath("../dist/cli.js");
 const BODY = promptFile({ files: "imported", long: true }).split("---\n").at(-1).replace(/\$\w+/g, "it");
 
-/** Each skill has a reference and a script. The layout is one that both programs read. */
-function writeLibrary(folder, each) {
+const FIVE = [0, 1, 2, 3, 4];
+
+/** The programs keep subagents, hooks and MCP settings in different places, and name an instruction's paths differently. */
+const LAYOUTS = {
+  cuecard: {
+    subagents: "agents",
+    paths: "paths",
+    "hooks/hooks.json": {
+      hooks: { PostToolUse: FIVE.map((n) => ({ matcher: `Tool${n}`, hooks: [{ type: "command", command: "true" }] })) },
+    },
+    mcp: ".mcp.json",
+  },
+  rulesync: {
+    subagents: "subagents",
+    paths: "globs",
+    "hooks.json": { version: 1, hooks: { postToolUse: FIVE.map((n) => ({ matcher: `Tool${n}`, command: "true" })) } },
+    mcp: "mcp.json",
+  },
+};
+
+/** Each skill has a reference and a script. For five commands there is a subagent and an instruction. */
+function writeLibrary(folder, each, { subagents, paths, mcp, ...hooks }) {
+  const servers = FIVE.map((n) => [`server-${n}`, { type: "stdio", command: "true", args: [`${n}`] }]);
+  const settings = { ...hooks, [mcp]: { mcpServers: Object.fromEntries(servers) } };
+  const files = Object.fromEntries(Object.entries(settings).map(([path, json]) => [path, JSON.stringify(json)]));
   for (let index = 0; index < each; index++) {
-    const files = {
+    Object.assign(files, {
       [`commands/review-${index}.md`]: `---\ndescription: Review ${index}\n---\n${BODY}\n\nCase ${index}: $ARGUMENTS\n`,
       [`skills/skill-${index}/SKILL.md`]: `---\nname: skill-${index}\ndescription: Skill ${index}\n---\n${BODY}\n`,
       [`skills/skill-${index}/references/notes.md`]: `# Notes ${index}\n${BODY}\n`,
       [`skills/skill-${index}/scripts/run.sh`]: `#!/bin/sh\necho ${index}\n`,
-    };
-    for (const [path, content] of Object.entries(files)) {
-      mkdirSync(dirname(join(folder, path)), { recursive: true });
-      writeFileSync(join(folder, path), content, { mode: path.endsWith(".sh") ? 0o755 : 0o644 });
-    }
+    });
+    if (index % 5 > 0) continue;
+    files[`${subagents}/agent-${index}.md`] = `---\nname: agent-${index}\ndescription: Agent ${index}\n---\n${BODY}\n`;
+    files[`rules/rule-${index}.md`] = `---\n${paths}: ["src/${index}/**"]\n---\nRule ${index}\n${BODY}\n`;
+  }
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content, { mode: path.endsWith(".sh") ? 0o755 : 0o644 });
   }
 }
 
@@ -37,7 +63,7 @@ export async function sync(entrant) {
   const { server, work } = entrant;
   const [project, home] = [scratchPath(), scratchPath()];
   const library = join(project, ".rulesync");
-  writeLibrary(library, work.each);
+  writeLibrary(library, work.each, LAYOUTS[server] ?? LAYOUTS.cuecard);
   const remote = work.remote && server === "cuecard" ? await serve(library) : undefined;
   const options = { cwd: project, env: { HOME: home } };
   const start = {
@@ -48,7 +74,8 @@ export async function sync(entrant) {
         options,
       ),
     rulesync: () => {
-      const flags = ["--targets", "claudecode,opencode", "--features", "commands,skills", "--silent"];
+      const features = "commands,skills,subagents,rules,hooks,mcp";
+      const flags = ["--targets", "claudecode,opencode", "--features", features, "--silent"];
       return launchNode(entrant, [benchPath("node_modules/rulesync/dist/cli/index.js"), "generate", ...flags], options);
     },
     floor: () => launchPinned(["sh", "-c", "cp -r .rulesync .claude && cp -r .rulesync .opencode"], options),
@@ -56,7 +83,7 @@ export async function sync(entrant) {
 
   return {
     async round() {
-      for (const written of work.again ? [] : [".claude", ".opencode", ".cuecard"]) {
+      for (const written of work.again ? [] : readdirSync(project).filter((name) => name !== ".rulesync")) {
         rmSync(join(project, written), { recursive: true, force: true });
       }
       const startedAt = performance.now();
@@ -66,6 +93,13 @@ export async function sync(entrant) {
       assert.equal(code, 0);
       for (const folder of [".claude/commands", ".claude/skills", ".opencode/commands"]) {
         assert.equal(readdirSync(join(project, folder)).length, work.each);
+      }
+      if (server !== "floor") {
+        for (const folder of [".claude/agents", ".claude/rules", ".opencode/agents"]) {
+          assert.equal(readdirSync(join(project, folder)).length, work.each / 5);
+        }
+        assert.match(readFileSync(join(project, ".claude/settings.json"), "utf8"), /Tool4/);
+        assert.match(readFileSync(join(project, ".mcp.json"), "utf8"), /server-4/);
       }
       assert.match(readFileSync(join(project, ".claude/skills/skill-1/scripts/run.sh"), "utf8"), /echo 1/);
       return { time };

@@ -1,7 +1,7 @@
 import { count, onPage } from "./rows.js";
 
 const row = (name, work, servers, most) => ({
-  name: `${name}, ${count(work.each)} commands and ${count(work.each)} skills`,
+  name: `${name}, ${count(work.each)} commands, as many skills, and the other kinds`,
   driver: "sync",
   work,
   eras: [undefined],
