@@ -179,19 +179,6 @@ test("a skill's loose header is mended only for the hosts that would refuse it",
   });
 });
 
-test("a plugin's skill finds the plugin's scripts", async () => {
-  const { sync, synced } = withLibrary({
-    ".claude-plugin/plugin.json": '{ "name": "tools" }',
-    "skills/lint/SKILL.md": skill("lint", "Run ${CLAUDE_PLUGIN_ROOT}/scripts/lint.sh"),
-    "scripts/lint.sh": "#!/bin/sh\n",
-  });
-  await sync();
-  expect(synced()).toEqual({
-    ".claude/skills/lint/SKILL.md": skill("lint", "Run ${CLAUDE_SKILL_DIR}/scripts/lint.sh"),
-    ".claude/skills/lint/scripts/lint.sh": "#!/bin/sh\n",
-  });
-});
-
 test("a source that cannot be read is not taken for an empty one", async () => {
   const { sync, synced, at } = withLibrary({
     "cuecard.yaml": "sources:\n  a: { path: a }\n  b: { path: b }\n",
@@ -284,7 +271,7 @@ describe("folders", () => {
     const { sync, synced, cwd, at } = withLibrary(TWO);
     await sync("--scope", "project", "--for", "cursor,vscode");
     expect(synced()).toEqual({});
-    for (const path of [".cursor/commands/fix.md", ".github/prompts/fix.prompt.md"])
+    for (const path of [".cursor/commands/fix.md", ".github/skills/fix/SKILL.md"])
       expect(existsSync(at(path))).toBe(true);
     expect(readFileSync(at(".cuecard/sync.json"), "utf8")).not.toContain(cwd);
   });

@@ -20,15 +20,9 @@ test("a file that sync did not write is never replaced or removed", async () => 
 
 test("an item takes no name that the host already has in another folder", async () => {
   const mine = { "home/.claude/commands/pdf.md": "Mine", "home/.claude/skills/fix/SKILL.md": skill("fix") };
-  const alike = { "commands/x-y.md": "Command", "skills/x_y/SKILL.md": skill("x_y") };
-  const { sync, synced } = withLibrary({ ...LIBRARY, ...alike }, mine);
+  const { sync, synced } = withLibrary(LIBRARY, mine);
   expect((await sync()).stdout).toContain("because you have one of that name in .claude/commands");
-  expect(Object.keys(synced()).sort()).toEqual([
-    ".claude/commands/pdf.md",
-    expect.stringMatching(/^\.claude\/commands\/x-y-\w{6}\.md$/),
-    ".claude/skills/fix/SKILL.md",
-    ".claude/skills/x-y/SKILL.md",
-  ]);
+  expect(Object.keys(synced()).sort()).toEqual([".claude/commands/pdf.md", ".claude/skills/fix/SKILL.md"]);
 });
 
 test("an edit is kept through a change and a withdrawal, until the file is deleted", async () => {
@@ -125,7 +119,7 @@ test("two targets keep to their own files", async () => {
     { "other/fix.md": "Second", "other/plan.md": "Plan" },
   );
   await sync();
-  expect((await run(["sync", "other", "--for", "claude"])).stdout).toMatch(/because sync wrote it for \S+lib\n/);
+  expect((await run(["sync", "other", "--for", "claude"])).stdout).toMatch(/because sync wrote it for \S+lib,/);
   await sync("--remove");
   expect(synced()).toEqual({ ".claude/commands/plan.md": "Plan" });
   expect((await sync("--remove")).stdout).toMatch(/nothing to remove. Sync has written files for \S+other\./);

@@ -40,6 +40,7 @@ export function survey(folder: string, place: string, written: WrittenFile[], co
   // For `db/seed.md`, `db` may be a link or a file.
   const barrier = ancestorsOf(place).findLast((path) => path && statsOf(`${folder}/${path}`)?.isDirectory() === false);
   if (barrier) return { ...found, others: [barrier] };
+  if (!statsOf(`${folder}/${place}`)) return found;
 
   const byPath = new Map(written.map((file) => [file.path, file]));
   const entered = new Set([...written, ...coming].flatMap(({ path }) => ancestorsOf(path)));
@@ -69,6 +70,7 @@ export function obstacleTo(
   coming: WrittenFile[],
 ): string | undefined {
   const found = survey(folder, place, written, coming);
+  if (found.written.length === 0 && found.others.length === 0) return undefined;
   const comingByPath = new Map(coming.map((file) => [file.path, file]));
   for (const { file, stats } of found.written) {
     const known = [file, comingByPath.get(file.path) ?? file];

@@ -3,6 +3,7 @@
 import { relative, resolve } from "node:path";
 import { realPathOf, type Scope } from "../../../delivery/sync/folders.js";
 import { LibraryOrigin } from "../../../delivery/sync/origins/library.js";
+import { LocalOrigin } from "../../../delivery/sync/origins/local.js";
 import type { Fault, Origin } from "../../../delivery/sync/origins/origin.js";
 import { ServerOrigin } from "../../../delivery/sync/origins/server.js";
 import { KEY_PREFIX } from "../../../framework/access/keys.js";
@@ -90,12 +91,9 @@ async function keepListening(client: HttpClient, onChange: () => void): Promise<
   }
 }
 
-/** A folder, a module or a git URL is served in this process, so that it goes through the same pipeline. */
+/** A folder, a module or a git URL is served in this process. */
 async function openLocal(path: string, flags: OpenFlags): Promise<SyncTarget> {
-  const [{ openTarget }, { connect }] = await Promise.all([
-    import("../target.js"),
-    import("../../../framework/testing/index.js"),
-  ]);
+  const { openTarget } = await import("../target.js");
   let onChange: (() => void) | undefined;
   const target = await openTarget(path, {
     // The summary tells of all that matters here.
@@ -112,7 +110,12 @@ async function openLocal(path: string, flags: OpenFlags): Promise<SyncTarget> {
   if (target.report?.prompts.length === 0) {
     for (const problem of target.report.problems.filter(isEmpty)) complain("warning", describeProblem(problem));
   }
-  const library = new LibraryOrigin(connect(target.server, { as: callerFrom(flags) }));
+  const { server } = target;
+  const as = callerFrom(flags);
+  const library: Origin =
+    target.kind === "module"
+      ? new LibraryOrigin((await import("../../../framework/testing/index.js")).connect(server, { as }))
+      : new LocalOrigin(server.internals.registry, server.internals.settings.name, as);
   const { command, args } = serveCommand(
     isGitTarget(path) ? `${withoutCredential(path)}#${parseGitTarget(path).ref}` : path,
   );
@@ -133,7 +136,7 @@ async function openLocal(path: string, flags: OpenFlags): Promise<SyncTarget> {
       onChange = listener;
       listener();
     },
-    close: () => target.server.close(),
+    close: () => server.close(),
   };
 }
 

@@ -77,13 +77,12 @@ function isPlugin(plugin: unknown): boolean {
 
 function isItem(item: LooseObject): boolean {
   const { kind, name, dialect, aliases = [], plugin, reason, description = "", settings = {} } = item;
-  const { files, used = [], original, body } = item;
+  const { files, used = [], original, nestedName } = item;
   const isNamed = KINDS.includes(kind) && isText(name) && isText(dialect) && isListOf(aliases, isText);
   const isDescribed = typeof description === "string" && isObject(settings);
   const hasFiles = isListOf(files, isSharedFile) && isListOf(used, isSharedFile);
   const hasOptions =
-    [plugin, reason].every((text) => isAbsentOr(text, isText)) &&
-    [original, body].every((file) => isAbsentOr(file, isSharedFile));
+    [plugin, reason, nestedName].every((text) => isAbsentOr(text, isText)) && isAbsentOr(original, isSharedFile);
   return isNamed && isDescribed && hasFiles && hasOptions;
 }
 

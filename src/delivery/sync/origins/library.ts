@@ -8,12 +8,11 @@ import {
 } from "../../../framework/protocol/sync.js";
 import type { SharedFile } from "../../../framework/share/share.js";
 import { checkListing, findMismatch } from "./checks.js";
-import type { Asking, Fault, Fetched, Listing, Order, Origin } from "./origin.js";
+import { type Asking, type Fetched, INCOMPLETE, type Listing, type Order, type Origin } from "./origin.js";
 
 const BATCH_BYTES = 4 * 2 ** 20;
-export const INCOMPLETE: Fault = { id: "", reason: "Part of the library cannot be read, so nothing is removed." };
 
-/** A Cuecard server, in this process or elsewhere. */
+/** A Cuecard server: one that is running, or a module's. */
 export class LibraryOrigin implements Origin {
   readonly #client: Client;
   /** With this, a run that is watching asks again for a few bytes. */

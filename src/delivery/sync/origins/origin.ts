@@ -36,6 +36,8 @@ export interface Fault {
   reason: string;
 }
 
+export const INCOMPLETE: Fault = { id: "", reason: "Part of the library cannot be read, so nothing is removed." };
+
 /** The files that are needed for one item or plugin. */
 export interface Order {
   id: string;
