@@ -172,7 +172,7 @@ describe("a broken or hostile server", () => {
       expect(paths.length).toBeGreaterThan(100);
       expect(new Set(paths.map((path) => path.normalize().toLowerCase())).size).toBe(paths.length);
       for (const path of paths) {
-        expect(path).toMatch(/^home\/\.(claude|agents)\/(commands\/[^/]+\.md$|skills\/[^/.][^/]*\/)/);
+        expect(path).toMatch(/^home\/\.(claude|agents|cuecard)\/(commands\/[^/]+\.md$|(skills|files)\/[^/.][^/]*\/)/);
         expect(path).not.toMatch(/[<>:"\\|?*\p{Cc}]|[. ](\/|$)|\/(con *(\.|\/|$)|\.git(\/|$))/iu);
       }
     });

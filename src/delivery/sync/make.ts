@@ -4,12 +4,11 @@ import { SKILLS_EXTENSION } from "../../framework/protocol/versions.js";
 import type { Contents } from "../../framework/share/share.js";
 import { groupBy } from "../../framework/support/maps.js";
 import type { DeliveredFile, Made, Parcel } from "../hosts/delivery.js";
+import { looksLikeScript } from "../hosts/files.js";
 import type { Fault, Origin } from "./origins/origin.js";
 import { describeFailure } from "./outcome.js";
 import type { Root } from "./root.js";
 import type { Step } from "./step.js";
-
-const SCRIPT = /\.(?:sh|bash|zsh|fish|py|rb|pl|php|[cm]?[jt]s|ps1|bat|cmd|exe)$/i;
 
 interface MakeOptions {
   origin: Origin;
@@ -26,7 +25,7 @@ export async function makeParcels(steps: Step[], options: MakeOptions): Promise<
   const parcelAt = (step: Step): Parcel => step.wanted?.parcel as Parcel;
   // That extension forbids reading a skill's files ahead of need.
   for (const step of check && hasOnlySkills ? steps : []) {
-    if (step.needsFiles && !step.before) step.foresee(parcelAt(step).needs.some(({ path }) => SCRIPT.test(path)));
+    if (step.needsFiles && !step.before) step.foresee(parcelAt(step).needs.some(looksLikeScript));
   }
 
   const waiting = steps.filter(({ needsFiles }) => needsFiles);
