@@ -5,10 +5,10 @@ import { addKey, removeKey } from "cuecard/keys";
 import { expect, test } from "vitest";
 import { protectedServer, scriptedServer } from "../client/support.js";
 import { startAuthorizationServer } from "../support/authorization.js";
-import { withLibrary } from "./support.js";
+import { inProject, listed, withLibrary } from "./support.js";
 
 const LIBRARY = {
-  "cuecard.yaml": "sources:\n  team: { path: team, roles: [sre], prefix: false }\n",
+  "cuecard.yaml": "sources:\n  team: { path: team, public: true, prefix: false }\n",
   "team/fix.md": "Fix",
   "team/triage.md": "---\nroles: [sre]\n---\nTriage",
 };
@@ -34,6 +34,14 @@ test("a key that worked is kept for later runs, and once it is removed the machi
   await removeKey(at("home/.cache/keys.json"), "ada");
   await expect.poll(() => sync()).toMatchObject({ code: 0, stderr: expect.stringContaining("key has been removed") });
   expect(synced()).toEqual({});
+});
+
+test("a project gets nothing that has a rule, and is told what that is", async () => {
+  const { sync, key, cwd } = await withKey();
+  const { code, stdout } = await sync({ CUECARD_TOKEN: key }, "--scope", "project");
+  expect(code).toBe(0);
+  expect(listed(stdout, "(?:Does not arrive|Stays on MCP)")).toContain("triage");
+  expect(inProject(cwd)).toEqual({ ".claude/commands/fix.md": "Fix" });
 });
 
 test("with no terminal, it does not wait for a sign-in", async () => {

@@ -37,21 +37,7 @@ export async function summarize(report: SyncReport, options: SummaryOptions): Pr
     ...changeLists(outcomes, options),
     commandRunners(outcomes),
     ...leftAlone(outcomes, options),
-    omissionList(
-      "Does not arrive",
-      omissions.filter(({ staysOnMcp, lacks }) => !staysOnMcp && !lacks),
-      hosts,
-    ),
-    omissionList(
-      "Arrives in part",
-      omissions.filter(({ staysOnMcp, lacks }) => !staysOnMcp && lacks),
-      hosts,
-    ),
-    omissionList(
-      "Stays on MCP",
-      omissions.filter(({ staysOnMcp }) => staysOnMcp),
-      hosts,
-    ),
+    ...omissionLists(omissions, hosts),
     // The settings are long, so they come only when something is newly left to MCP.
     newlyOnMcp.length > 0 ? await options.settings(concernedHosts(newlyOnMcp, hosts)) : [],
     report.offered.length > 0 ? [paint("bold", "Optional: add one with --with"), ...wrapped(report.offered)] : [],
@@ -94,6 +80,18 @@ function leftAlone(outcomes: Outcome[], { scope, remove }: SummaryOptions): stri
     const more = paths.length > shown.length ? [INDENT + andMore(paths.length - shown.length)] : [];
     return [paint("bold", paint(group[0]?.result === "kept" ? "yellow" : "red", oneLine(heading))), ...shown, ...more];
   });
+}
+
+/** A paragraph, which may be empty, for each way in which an item falls short. */
+export function omissionLists(omissions: Omission[], hosts: Host[]): string[][] {
+  const onMcp = omissions.filter(({ staysOnMcp }) => staysOnMcp);
+  const partial = omissions.filter(({ staysOnMcp, lacks }) => !staysOnMcp && lacks);
+  const absent = omissions.filter(({ staysOnMcp, lacks }) => !staysOnMcp && !lacks);
+  return [
+    omissionList("Does not arrive", absent, hosts),
+    omissionList("Arrives in part", partial, hosts),
+    omissionList("Stays on MCP", onMcp, hosts),
+  ];
 }
 
 /** Names under their reasons. A reason says which hosts it is about, unless that is all of them. */
