@@ -1,9 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { addKey } from "cuecard/keys";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { workspace } from "../cli/run.js";
+import { machine } from "../client/support.js";
 import { freePort, startNginx } from "../cluster/programs.js";
 import { inspector, lacks, ownRedis, untilTestEnds } from "../cluster/support.js";
 import { clone, git, gitUrl } from "../marketplace/support.js";
@@ -129,6 +130,20 @@ test.skipIf(lacks("redis-server", "nginx"))(
     expect((await clone(marketplace)).text).not.toMatch(/Hello|handbook/);
   },
 );
+
+test("sync empties a laptop whose key has been ended", async () => {
+  const { signInAs, url } = await startCompany();
+  const ada = await signInAs("ada");
+  const { id, key } = await ada.makeKey();
+  const { run, home } = machine();
+  const hasCommands = async () => {
+    await run(["sync", `${url}mcp`, "--for", "claude"], { CUECARD_TOKEN: key });
+    return existsSync(join(home, ".claude/commands/incident.md"));
+  };
+  expect(await hasCommands()).toBe(true);
+  await ada.post("keys/end", { id });
+  expect(await hasCommands()).toBe(false);
+});
 
 test("only its owner and the admins list and end a key, and no key makes one or has an admin's rights", async () => {
   const keyFile = join(workspace().cwd, "keys.json");

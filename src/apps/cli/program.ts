@@ -152,7 +152,7 @@ function onTarget(name: keyof typeof runners, description: string, targets = TAR
     .command(name)
     .description(description)
     .argument("<target>", targets)
-    .option("--data <dir>", "keeps git's copies (default: ~/.cache/cuecard) and a server's usage figures")
+    .option("--data <dir>", "keeps git's copies (default: ~/.cache/cuecard), usage figures and personal keys")
     .action(async (target: string, ...rest: unknown[]) => {
       // A module's server belongs to the copy of the package that it imports, so that copy's command takes over.
       const own = isModulePath(target) ? installationFor(resolve(target)) : undefined;
