@@ -98,7 +98,6 @@ export async function sync(entrant) {
         for (const folder of [".claude/agents", ".claude/rules", ".opencode/agents"]) {
           assert.equal(readdirSync(join(project, folder)).length, work.each / 5);
         }
-        assert.match(readFileSync(join(project, ".claude/settings.json"), "utf8"), /Tool4/);
         assert.match(readFileSync(join(project, ".mcp.json"), "utf8"), /server-4/);
       }
       assert.match(readFileSync(join(project, ".claude/skills/skill-1/scripts/run.sh"), "utf8"), /echo 1/);

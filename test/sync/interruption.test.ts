@@ -1,6 +1,5 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scriptedServer } from "../client/support.js";
@@ -38,43 +37,58 @@ function publish({ write, at }, version) {
   for (const [path, text] of Object.entries(filesAt(version))) write(`lib/${path}`, text);
 }
 
+/** Kills its process just before the call of the file system that KILL_AT counts to. With none, it prints the count. */
+const KILLER = `
+  const fs = require("node:fs");
+  let calls = 0;
+  for (const name of ["mkdirSync", "writeFileSync", "renameSync", "unlinkSync", "rmdirSync", "rmSync", "chmodSync"]) {
+    const original = fs[name];
+    fs[name] = (...args) => {
+      if (++calls === Number(process.env.KILL_AT)) process.kill(process.pid, "SIGKILL");
+      return original(...args);
+    };
+  }
+  process.on("exit", () => console.error(calls));`;
+
+/** Files of the user's, in each of which sync has a part. */
+const SETTINGS = {
+  ".codex/AGENTS.md": "# Mine\n",
+  ".codex/config.toml": 'model = "x" # Mine',
+  ".config/opencode/opencode.json": '{\n  "theme": "x" // Mine\n}\n',
+};
+/** A run ends with those files and the record. */
+const LAST_CALLS = 40;
+
 test(
-  `${KILLS} kills at random moments lose no file of the user's, and leave no half item`,
+  `${KILLS} kills at random moments lose nothing of the user's, and leave no half item`,
   async () => {
-    const computer = withLibrary();
-    const { sync, start, write, at } = computer;
+    const computer = withLibrary({}, { "killer.cjs": KILLER });
+    const { start, synced, write, at } = computer;
     const claude = at("home/.claude");
-    publish(computer, 0);
-    await sync();
+    for (const [path, text] of Object.entries(SETTINGS)) write(`home/${path}`, text);
+    function run(version, killAt, ...flags) {
+      publish(computer, version);
+      write("lib/rules/brief.md", `Version ${version}`);
+      const servers = { docs: { command: `Version ${version}` }, [`only-${version}`]: { command: "true" } };
+      write("lib/.mcp.json", JSON.stringify({ mcpServers: servers }));
+      const env = { NODE_OPTIONS: `--require ${at("killer.cjs")}`, KILL_AT: killAt };
+      return start(["sync", "lib", "--for", "claude,codex,opencode", ...flags], env).ended;
+    }
+
+    await run(0);
     const mine = { "commands/own.md": "Own", "commands/do-item-0.md": "Edited", "skills/own/SKILL.md": "Own" };
     const notes = Object.fromEntries([1, 3, 7, 8].map((index) => [`skills/item-${index}/${NOTES}`, `Notes ${index}`]));
     for (const [path, text] of Object.entries({ ...mine, ...notes })) write(`home/.claude/${path}`, text);
 
-    /** Kills a run, some time after it has begun to stage or to swap. Gives how long that phase was let run. */
-    async function runUntil(version, marker, delayMs) {
-      publish(computer, version);
-      const { child, ended } = start(["sync", "lib", "--for", "claude"]);
-      const isRunning = () => child.exitCode === null;
-      const sign = join(claude, ".cuecard-skills", marker);
-      // What the last run left is there at first, until this one has recovered it.
-      for (const isThere of [true, false]) while (isRunning() && existsSync(sign) === isThere) await sleep(1);
-      const startedAt = performance.now();
-      while (isRunning() && performance.now() - startedAt < delayMs && existsSync(sign)) await setImmediate();
-      const lasted = performance.now() - startedAt;
-      if (delayMs !== Number.POSITIVE_INFINITY) child.kill("SIGKILL");
-      await ended;
-      return lasted;
-    }
-
-    const lengths = {
-      new: await runUntil(1, "new", Number.POSITIVE_INFINITY),
-      old: await runUntil(2, "old", Number.POSITIVE_INFINITY),
-    };
-    const moments = fc.sample(fc.tuple(fc.constantFrom("new", "old"), fc.nat(1000)), { seed: 1, numRuns: KILLS });
-    let interrupted = 0;
-    for (const [round, [marker, permille]] of moments.entries()) {
-      await runUntil(round + 3, marker, (lengths[marker] * permille) / 1500);
-      if (existsSync(join(claude, ".cuecard-skills"))) interrupted++;
+    const shares = fc.sample(fc.noBias(fc.integer({ min: 1, max: 1000 })), { seed: 1, numRuns: KILLS });
+    const calls = Number((await run(1)).stderr);
+    let killed = 0;
+    for (const [round, permille] of shares.entries()) {
+      // A run that follows a kill has more to do, so each kill near the end follows a whole run.
+      const isLate = round % 3 === 0;
+      if (isLate) await run(5 * round + 5);
+      const killAt = isLate ? calls - (permille % LAST_CALLS) : Math.ceil((calls * permille) / 1000);
+      if ((await run(5 * round + 6 + (round % 3), killAt)).code !== 0) killed++;
 
       const files = filesIn(claude);
       expect(files).toMatchObject(mine);
@@ -88,13 +102,21 @@ test(
         expect(held).toEqual(version ? itemsAt(Number(version))[`skills/${name}`] : {});
         expect(files[`commands/do-${name}.md`] ?? "Edited").toMatch(/^(Version \d+|Edited)$/);
       }
+      for (const path of Object.keys(SETTINGS)) {
+        const text = readFileSync(at(`home/${path}`), "utf8");
+        expect(text.match(/Mine|Version \d+/g)).toEqual(["Mine", expect.stringContaining("Version")]);
+      }
     }
-    expect(interrupted).toBeGreaterThanOrEqual(Math.floor(KILLS / 10));
+    expect(killed).toBeGreaterThanOrEqual(KILLS * 0.8);
 
-    const { code, stdout } = await sync();
+    const last = 5 * KILLS + 5;
+    const { code, stdout } = await run(last);
     expect({ code, left: stdout.match(/~\S+/g) }).toEqual({ code: 0, left: ["~/.claude/commands/do-item-0.md"] });
-    expect(filesIn(claude)).toEqual({ ...filesAt(KILLS + 2), ...mine, ...notes });
-    expect(readdirSync(at("home/.cuecard"))).toEqual(["sync.json"]);
+    expect(filesIn(claude)).toMatchObject({ ...filesAt(last), ...mine, ...notes });
+    expect(readdirSync(at("home/.cuecard")).filter((name) => name.startsWith("sync"))).toEqual(["sync.json"]);
+    await run(last, undefined, "--remove");
+    const inClaude = Object.entries({ ...mine, ...notes }).map(([path, text]) => [`.claude/${path}`, text]);
+    expect(synced()).toEqual({ ...Object.fromEntries(inClaude), ...SETTINGS });
   },
   60_000 + KILLS * 10_000,
 );
