@@ -149,6 +149,14 @@ test("a program gets its own variables and no secret of this process, and ends w
   await eventually(() => expect(() => process.kill(pid, 0)).toThrow());
 });
 
+test("a handshake server's session ends with the server", async () => {
+  const other = handshakeServer();
+  const server = await mounting((await serveSessions(() => other)).url);
+  expect(other.isConnected()).toBe(true);
+  await server.close();
+  await eventually(() => expect(other.isConnected()).toBe(false));
+});
+
 describe("while it is down", () => {
   const unavailable = { code: 503, message: expect.stringContaining("which is not answering") };
 

@@ -5,6 +5,7 @@ import type {
   Transport,
   TransportSendOptions,
 } from "@modelcontextprotocol/client";
+import { finishesWithin } from "../support/timers.js";
 import { nodeFetch } from "./node-fetch.js";
 import type { MountOptions } from "./options.js";
 import type { Sdk } from "./sdk.js";
@@ -16,6 +17,7 @@ interface Sender {
   onMessage(message: JSONRPCMessage): void;
 }
 
+const FAREWELL_MS = 1000;
 const RECONNECTION = {
   initialReconnectionDelay: 500,
   reconnectionDelayGrowFactor: 2,
@@ -40,6 +42,12 @@ export function httpTransport(
   };
 
   class SplitTransport extends Official {
+    /** A handshake server keeps a session until it is told that it has ended. */
+    override async close(): Promise<void> {
+      await finishesWithin(FAREWELL_MS, this.terminateSession()).catch(() => {});
+      await super.close();
+    }
+
     override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
       const sender = senderOf(options?.relatedRequestId);
       if (!sender || !("id" in message)) return super.send(message, options);

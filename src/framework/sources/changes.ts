@@ -36,6 +36,7 @@ export interface Changes {
 interface Piece {
   readonly entry: Entry;
   readonly file?: BundledFile;
+  /** The item's, and the file's. */
   readonly rules: readonly (Rule | undefined)[];
 }
 
@@ -83,7 +84,7 @@ function addChanges(
   if (!list) return;
   const byRules = new Map<string, Concern>();
   for (const piece of pieces) {
-    const key = piece.rules.map((rule) => rule?.key).join();
+    const key = keyOfRules(piece);
     const concerns = ensured(byRules, key, () => passesOn(way.concerns, piece.rules, roster));
     for (const uri of urisFor(kind, piece)) changes.resources.push({ uri, concerns });
   }
@@ -147,11 +148,15 @@ function piecesIn(kind: Kind, entry: Entry): Piece[] {
 function withoutPairs(pieces: Piece[]): Piece[] {
   const unmatched = new Map<unknown, Piece>();
   for (const piece of pieces) {
-    const { file, rules } = piece;
-    const key = file ? [file.path, file.digest, ...rules.map((rule) => rule?.key)].join() : piece;
+    const { file } = piece;
+    const key = file ? [file.path, file.digest, keyOfRules(piece)].join() : piece;
     if (!unmatched.delete(key)) unmatched.set(key, piece);
   }
   return [...unmatched.values()];
+}
+
+function keyOfRules({ rules: [own, ofFile] }: Piece): string {
+  return ofFile ? `${own?.key} ${ofFile.key}` : (own?.key ?? "");
 }
 
 function urisFor(kind: Kind, { entry, file }: Piece): string[] {

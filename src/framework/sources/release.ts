@@ -128,8 +128,10 @@ export class Release {
 
   #addSource(source: Source, position: number): void {
     const published: Publication = { source, commit: this.commit ?? source.commit, channel: this.channel };
+    const sourceRule = this.ruleFor(source.rules ?? NONE);
     const start = `1${digits(this.#index.order)}${digits(position)}`;
-    const add = <K extends Kind>(kind: K, offer: Offer<K>): void => this.#add(kind, offer, published, start);
+    const add = <K extends Kind>(kind: K, offer: Offer<K>): void =>
+      this.#add(kind, offer, published, start, sourceRule);
 
     for (const prompt of source.prompts) {
       const { item, file, bundle } = prompt;
@@ -155,12 +157,22 @@ export class Release {
     this.sources.set(published, plugins);
   }
 
-  #add<K extends Kind>(kind: K, offer: Offer<K>, published: Publication, start: string): void {
+  #add<K extends Kind>(
+    kind: K,
+    offer: Offer<K>,
+    published: Publication,
+    start: string,
+    sourceRule: Rule | undefined,
+  ): void {
     const { item, named, path, rules = NONE, files = NONE, prompt } = offer;
     const { source } = published;
     const prefix = source.prefix ? source.prefix + KINDS[kind].separator : "";
     const { id, names, place } = this.#index.slotFor(kind, start + path, prefix, named);
-    const rule = this.#addRule([...(source.rules ?? NONE), ...(named.rules ?? NONE), ...rules]);
+    const hasOwnRule = named.rules?.length || rules.some(Boolean);
+    const rule = hasOwnRule
+      ? this.ruleFor([...(source.rules ?? NONE), ...(named.rules ?? NONE), ...rules])
+      : sourceRule;
+    if (rule) this.rules.add(rule);
     const entry: Entry<K> = { item, rule, fileRules: this.#addFileRules(files), names, place, published, prompt };
     this.#entries[kind] ??= [];
     this.#entries[kind].push(entry);
