@@ -22,6 +22,7 @@ const runners = {
   test: async () => (await import("./commands/test.js")).test,
   diff: async () => (await import("./commands/diff.js")).diff,
   sync: async () => (await import("./commands/sync.js")).sync,
+  export: async () => (await import("./commands/export.js")).exportLibrary,
 };
 
 const TARGETS = "a folder of prompt files, a git URL (git+https://…#ref), or a module that exports a server by default";
@@ -109,6 +110,9 @@ const usage = program
   .argument("<url>", "the server; CUECARD_TOKEN holds a token or key")
   .option("--unused <time>", "only what nobody has used for this long, such as 30d", duration)
   .option("--days <number>", "count only the last days (default: all 90)", positive)
+  .addOption(
+    new Option("--people", "show which commit each person's hosts have instead").conflicts(["unused", "status"]),
+  )
   .addOption(new Option("--status", "show the release and the problems instead").conflicts(["unused", "days"]))
   .option("--json", "print JSON")
   .action(async (url: string, flags: UsageFlags) =>
@@ -140,6 +144,12 @@ examples(
   "sync git+https://example.com/prompts.git --for claude,codex --roles engineer",
   "sync prompts --scope project --check",
 );
+
+const exporting = onTarget("export", "Write a host's marketplace into a folder", TARGETS_OR_SERVER)
+  .argument("<folder>", "where to write it")
+  .requiredOption("--for <host>", "claude, codex, copilot, gemini or opencode", names)
+  .option("--with <sources>", "for gemini and opencode: the optional sources to add", names);
+examples(addCallerFlags(exporting), "export prompts ../acme-plugins --for claude --roles engineer");
 
 program
   .command("init")

@@ -115,7 +115,7 @@ async function allowedHeader(file: DeliveredFile, allow: Allow): Promise<Allowed
 function unreadable(file: DeliveredFile): Allowed {
   const mayRun = MAY_HOLD_KEY.test(Buffer.from(file.bytes).toString());
   if (!mayRun) return { files: [file], lacks: [] };
-  return { files: [], lacks: [{ lacks: "all", reason: "it cannot be read, and may hold hooks or MCP servers" }] };
+  return { files: [], lacks: [{ lacks: "the text", reason: "it cannot be read, and may hold hooks or MCP servers" }] };
 }
 
 function unallowedKinds(allow: Allow): Guarded[] {

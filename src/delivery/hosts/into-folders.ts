@@ -6,7 +6,7 @@ import type { FoldersTarget, Label, Parcel, Plan } from "./delivery.js";
 import { fingerprintOf } from "./files.js";
 import { filesFor } from "./folders.js";
 import { placeItem } from "./kinds.js";
-import { folded, pluginName } from "./names.js";
+import { folded, skillName } from "./names.js";
 import { planNewPlugin } from "./new-plugin.js";
 import type { Offer, OfferedPlugin, Offers } from "./offers.js";
 import { comesWithPlugin, draftOwnPlugin, isOwnHost } from "./own-plugin.js";
@@ -67,7 +67,7 @@ export function planFolders({ items, plugins, omissions }: Offers, target: Folde
   const parcels: Parcel[] = site.parcels;
   for (const [host, offers] of settings) {
     for (const [source, group] of groupBy(offers, (offer) => offer.source.name)) {
-      const name = pluginName(`${source}-settings`);
+      const name = skillName(`${source}-settings`, "strict");
       const label: Label = { id: name, kind: "plugin", name, source };
       const planned = planNewPlugin(group, { host, label, marketplace: "", ...placeFor(host, name) });
       if (planned.parcel.items.length > 0) parcels.push(planned.parcel);

@@ -39,7 +39,7 @@ const WRITERS: Record<string, (server: Server) => JsonObject> = {
       : { type: "local", command: [command, ...args], environment: env };
     return withVariables(entry, "{env:$1}");
   },
-  codex: forCodex,
+  codex: (server) => forCodex(fromPluginFolder(server)),
 };
 
 export function placeServers(site: Site, offer: Offer, hosts: readonly Host[]): void {
@@ -67,7 +67,7 @@ export function placeServers(site: Site, offer: Offer, hosts: readonly Host[]): 
 }
 
 function convertServer(settings: JsonObject, writtenFor: string, host: Host): JsonObject {
-  if (writtenFor === host.id && writtenFor !== "codex") return settings;
+  if (writtenFor === host.id) return settings;
   const write = WRITERS[host.id] ?? WRITERS[filesFor(host).format];
   return JSON.parse(JSON.stringify(write?.(readServer(settings))));
 }
@@ -99,18 +99,23 @@ function withAllTools({ tools, ...rest }: Server): Omit<Server, "tools"> & JsonO
   return rest;
 }
 
-function withoutFolder(server: Server): Server {
-  if (
-    server.cwd &&
-    server.args?.some((arg) => /^\.{0,2}\/?[\w-]+(?:\/[\w.-]+)*\.\w+$/.test(arg) && !arg.startsWith("/"))
-  ) {
+/** That does no harm to a server whose program is named by its whole path in that folder. */
+function withoutFolder({ cwd, ...rest }: Server): Server {
+  if (cwd && ![rest.command, ...(rest.args ?? [])].some((word) => word?.startsWith(cwd))) {
     throw new Error("the host cannot start it in a folder of its own");
   }
-  return { ...server, cwd: undefined };
+  return rest;
 }
 
 function withVariables(entry: JsonObject, spelling: string): JsonObject {
   return replaceInStrings(entry, (text) => text.replace(VARIABLE, spelling));
+}
+
+/** Codex does not fill in a plugin's root here, but takes `cwd` from it. */
+function fromPluginFolder(server: Server): Server {
+  const root = "${PLUGIN_ROOT}";
+  if (!JSON.stringify(server).includes(root)) return server;
+  return { ...replaceInStrings({ ...server }, (text) => text.replaceAll(root, ".")), cwd: "." };
 }
 
 /** Codex fills in no variable. It can only pass one on whole, or send one as a header. */

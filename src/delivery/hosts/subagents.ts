@@ -22,6 +22,8 @@ interface SubagentFormat {
   isNamedByFile?: true;
   /** The keys that hold it to a grant. */
   limits(grant: Grant): JsonObject;
+  /** Set if those keys say too little, so the model is told of the grant too. */
+  isOnlyTold?: true;
   /** The keys that every converted subagent has. */
   always?: JsonObject;
   /** The keys that keep the model from starting it. Absent if none do. */
@@ -33,7 +35,8 @@ const FORMATS: Record<HostFiles["format"], SubagentFormat> = {
   claude: { extension: ".md", limits: (grant) => ({ tools: toolNames(grant, "claude") }) },
   codex: {
     extension: ".toml",
-    // It does all by its shell, so only its sandbox can hold it back.
+    // It does all by its shell, so only its sandbox could hold it back. Codex 0.177 gives it the session's all the same.
+    isOnlyTold: true,
     limits: ({ abilities }) => ({
       sandbox_mode: abilities.includes("shell") ? undefined : "read-only",
       web_search: abilities.includes("search") ? undefined : "disabled",
@@ -45,7 +48,11 @@ const FORMATS: Record<HostFiles["format"], SubagentFormat> = {
     limits: (grant) => ({ tools: toolNames(grant, "copilot") }),
     forPeopleOnly: { "disable-model-invocation": true },
   },
-  cursor: { extension: ".md", limits: ({ abilities }) => ({ readonly: !abilities.includes("shell") || undefined }) },
+  cursor: {
+    extension: ".md",
+    isOnlyTold: true,
+    limits: ({ abilities }) => ({ readonly: !abilities.includes("shell") || undefined }),
+  },
   gemini: {
     extension: ".md",
     limits: (grant) => ({ tools: toolNames(grant, "gemini") }),
@@ -61,6 +68,7 @@ const FORMATS: Record<HostFiles["format"], SubagentFormat> = {
   },
 };
 
+const ONLY_TOLD = { lacks: "a firm limit on its tools", reason: "there the model can only be told of one" };
 const RUNS_COMMANDS = /^(?:hooks|mcp[-_]?servers)$/i;
 
 export function placeSubagent(site: Site, offer: Offer, hosts: readonly Host[], served: readonly Host[]): void {
@@ -92,7 +100,9 @@ export function placeSubagent(site: Site, offer: Offer, hosts: readonly Host[], 
     });
   }
   const others = hosts.filter((host) => !native.includes(host));
-  if (others.length > 0) placePrompt(site, offer, others, [...served, ...native], asSkill(offer, isForPeople));
+  if (others.length === 0) return;
+  placePrompt(site, offer, others, [...served, ...native], asSkill(offer, isForPeople));
+  if (readGrant(settings, offer.dialect)) site.leaveOut(offer.label, others, ONLY_TOLD.reason, ONLY_TOLD.lacks);
 }
 
 interface Destination {
@@ -127,7 +137,7 @@ async function writeOwn(
 
 async function writeConverted(offer: Offer, destination: Destination, contents: Contents): Promise<Written> {
   const { name, place, format, edit, isForPeople } = destination;
-  const { isNamedByFile, limits, always, forPeopleOnly, defuse } = FORMATS[format];
+  const { isNamedByFile, limits, isOnlyTold, always, forPeopleOnly, defuse } = FORMATS[format];
   const { settings = {} } = offer;
   const grant = readGrant(settings, offer.dialect);
   const header = {
@@ -137,10 +147,11 @@ async function writeConverted(offer: Offer, destination: Destination, contents: 
     ...(isForPeople && forPeopleOnly),
     ...(grant && limits(grant)),
   };
-  const body = await readBody(offer, contents);
+  const told = grant && isOnlyTold ? `\n\n${tell(grant)}` : "";
+  const body = (await readBody(offer, contents)) + told;
   const text = fileText(format, header, edit(defuse?.(body) ?? body));
 
-  const lacks: Lack[] = [];
+  const lacks: Lack[] = told ? [ONLY_TOLD] : [];
   if (grant?.dropped.length)
     lacks.push({ lacks: `the tools ${grant.dropped.join(", ")}`, reason: "they have no match there" });
   for (const key of Object.keys(settings).filter((each) => RUNS_COMMANDS.test(each))) {
@@ -153,6 +164,10 @@ function fileText(format: HostFiles["format"], header: JsonObject, body: string)
   return format === "codex" ? tomlFile({ ...header, developer_instructions: body }) : markdownFile(header, body);
 }
 
+function tell({ abilities }: Grant): string {
+  return `In this role, use tools only for these: ${abilities.join(", ") || "nothing"}.`;
+}
+
 /** A skill grants no tool, and cannot take one away, so the model is told of the limit. */
 function asSkill(offer: Offer, isForPeople: boolean): StandIn {
   const grant = readGrant(offer.settings ?? {}, offer.dialect);
@@ -160,7 +175,7 @@ function asSkill(offer: Offer, isForPeople: boolean): StandIn {
     isForPeople
       ? "Take on the role below."
       : "Give the role below to a subagent, with its task. If you cannot start one, take it on yourself.",
-    grant && `In this role, use no other tools than these: ${grant.abilities.join(", ") || "none"}.`,
+    grant && tell(grant),
   ];
   return {
     onlyFor: isForPeople ? "people" : undefined,
