@@ -150,11 +150,15 @@ test("a program gets its own variables and no secret of this process, and ends w
 });
 
 test("a handshake server's session ends with the server", async () => {
-  const other = handshakeServer();
-  const server = await mounting((await serveSessions(() => other)).url);
-  expect(other.isConnected()).toBe(true);
+  const others = [];
+  const { url } = await serveSessions(() => {
+    others.push(handshakeServer());
+    return others.at(-1);
+  });
+  const server = await mounting(url);
+  expect(others.at(-1).isConnected()).toBe(true);
   await server.close();
-  await eventually(() => expect(other.isConnected()).toBe(false));
+  await eventually(() => expect(others.at(-1).isConnected()).toBe(false));
 });
 
 describe("while it is down", () => {

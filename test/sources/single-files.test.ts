@@ -51,7 +51,7 @@ test("whoever fails a file's rule gets, through every door, what a library witho
     // The most trusted caller goes first, and fills the caches.
     for (const held of [ROLES, ["hr"], []]) {
       const passed = files.filter(({ rules }) => rules.every(({ roles }) => roles.some((role) => held.includes(role))));
-      const plain = publish(libraryWith(passed.map(({ path }) => file(path))));
+      const plain = publish(libraryWith(passed));
       expect(await answers(whole.as({ roles: held }))).toEqual(await answers(plain.as({ roles: held })));
     }
   });
