@@ -11,7 +11,7 @@ import { memoized } from "../support/memoized.js";
 import type { DerivedTool } from "./derived-tool.js";
 import { fileTool } from "./file-tool.js";
 import { portableTool } from "./portable-tool.js";
-import { PromptSearch } from "./prompt-search.js";
+import type { PromptSearch } from "./prompt-search.js";
 import { matchesResult, SEARCH_TOOL, SEARCH_TOOL_NAMES, searchTools, toolForEach } from "./prompts-as-tools.js";
 
 type ByName = ReadonlyMap<string, DerivedTool>;
@@ -77,7 +77,10 @@ export class DerivedTools {
 
   #loadSearch(): Promise<PromptSearch> {
     const { revision } = this.#resolver;
-    if (this.#search?.revision !== revision) this.#search = { revision, loading: PromptSearch.load() };
+    if (this.#search?.revision !== revision) {
+      const loading = import("./prompt-search.js").then(({ PromptSearch }) => new PromptSearch());
+      this.#search = { revision, loading };
+    }
     return this.#search.loading;
   }
 

@@ -1,7 +1,9 @@
 // BM25 over the prompts that one caller sees. Every count is taken among those alone, so that a hidden prompt cannot even
 // change the order of others. An index for each view would do that too, but takes tens of megabytes for each.
 
-import type SearchableMap from "minisearch/SearchableMap";
+import SearchableMap from "minisearch/SearchableMap";
+import { stem } from "porter2";
+import { eng } from "stopword";
 import type { PromptItem } from "../definitions/prompt.js";
 import { OwnMetaKey } from "../protocol/versions.js";
 import type { Listed } from "../sources/entry.js";
@@ -50,34 +52,17 @@ const MOST_QUERY_WORDS = 32;
 const LONGEST_QUERY = 1000;
 const LONGEST_WORD = 40;
 const NO_TERMS: readonly Term[] = [];
+const STOP_WORDS = new Set(eng);
 
 /** It remembers the words of each prompt that it has seen, so make a new one when the prompts change. */
 export class PromptSearch {
-  readonly #vocabulary: SearchableMap<Term>;
-  readonly #stemsIn: (text: string) => string[];
+  readonly #vocabulary = new SearchableMap<Term>();
   readonly #documents = new WeakMap<PromptItem, Document>();
   #termCount = 0;
 
-  constructor(vocabulary: SearchableMap<Term>, stemsIn: (text: string) => string[]) {
-    this.#vocabulary = vocabulary;
-    this.#stemsIn = stemsIn;
-  }
-
-  static async load(): Promise<PromptSearch> {
-    const [{ default: SearchableMap }, { stem }, { eng }] = await Promise.all([
-      import("minisearch/SearchableMap"),
-      import("porter2"),
-      import("stopword"),
-    ]);
-    const stopWords = new Set(eng);
-    const stemsIn = (text: string): string[] =>
-      wordsOf(text).flatMap((word) => (stopWords.has(word) ? [] : stem(word)));
-    return new PromptSearch(new SearchableMap(), stemsIn);
-  }
-
   /** Every match, best first. A query that says nothing, such as "" or "all", matches all. */
   rank(prompts: readonly Prompt[], query: string): Prompt[] {
-    const words = this.#stemsIn(query.slice(0, LONGEST_QUERY)).slice(0, MOST_QUERY_WORDS);
+    const words = stemsIn(query.slice(0, LONGEST_QUERY)).slice(0, MOST_QUERY_WORDS);
     const matches = words.length > 0 ? this.#match(prompts, words) : prompts;
     const wanted = query.trim();
     return [...new Set([...prompts.filter(({ name }) => name === wanted), ...matches])];
@@ -131,7 +116,7 @@ export class PromptSearch {
 
   #termsIn(text: string): readonly Term[] {
     if (!text) return NO_TERMS;
-    return this.#stemsIn(text).map((stem) => this.#vocabulary.fetch(stem, () => this.#termCount++));
+    return stemsIn(text).map((stem) => this.#vocabulary.fetch(stem, () => this.#termCount++));
   }
 }
 
@@ -173,4 +158,8 @@ function wordsOf(text: string): string[] {
   const unaccented = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
   const spaced = unaccented.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").replace(/\p{Script=Han}/gu, " $& ");
   return spaced.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+}
+
+function stemsIn(text: string): string[] {
+  return wordsOf(text).flatMap((word) => (STOP_WORDS.has(word) ? [] : stem(word)));
 }
