@@ -1,7 +1,6 @@
 import { chmodSync } from "node:fs";
-import { isBuiltin } from "node:module";
 import { defineConfig } from "rolldown";
-import { lazyNodeModules } from "./build/lazy-node-modules.js";
+import { esmExternalRequirePlugin } from "rolldown/plugins";
 import { licenceNotices } from "./build/licence-notices.js";
 
 /** Node spends longer on finding and linking a library than on running it, so those that a start needs go inside. */
@@ -16,10 +15,21 @@ const BUNDLED = [
   "quick-lru",
 ];
 
+/** These go inside too, since little of each is used, and the install has a limit. */
+const SMALL_PARTS = [
+  "diff",
+  "minisearch/SearchableMap",
+  "string-width",
+  "ansi-regex",
+  "get-east-asian-width",
+  "strip-ansi",
+];
+
 /** Each file costs a start too. A chunk has these and all that they import, less what an earlier chunk has. */
 const CHUNKS = {
   // With the helpers, or one that HTTP shares with the command would bring the command into every server.
-  core: /src[\\/](?:index\.ts$|framework[\\/]support[\\/])/,
+  // The command shares the last with files, and `--help` would load them all for it.
+  core: /src[\\/](?:index\.ts$|framework[\\/]support[\\/])|git[\\/]target\.ts$/,
   files: /src[\\/](?:library[\\/]load|delivery[\\/]marketplace[\\/]enable)\.ts$/,
   command: /src[\\/]apps[\\/]cli[\\/](?:run|commands[\\/]serve)\.ts$/,
 };
@@ -37,11 +47,13 @@ export default defineConfig({
     metrics: "src/operations/metrics/index.ts",
     redis: "src/framework/cluster/redis.ts",
   },
-  external: (id, _, isResolved) => !isResolved && /^[\w@]/.test(id) && !isBuiltin(id) && !BUNDLED.includes(id),
+  external: (id, _, isResolved) =>
+    !isResolved && /^(?!node:)[\w@]/.test(id) && ![...BUNDLED, ...SMALL_PARTS].includes(id),
   platform: "neutral",
   resolve: { mainFields: ["module", "main"] },
   plugins: [
-    lazyNodeModules(),
+    // Commander is CommonJS, and the bundle has no `require`.
+    esmExternalRequirePlugin({ external: [/^node:/] }),
     licenceNotices("THIRD-PARTY-NOTICES.txt"),
     // npm marks the command executable only when it links it, and each build makes the file anew.
     { name: "executable", writeBundle: () => chmodSync("dist/cli.js", 0o755) },

@@ -57,9 +57,10 @@ test("serve loads only what the starter library's first list needs", async () =>
 
   // On a slow machine, the watcher can start before the process has ended.
   const chunks = loaded.chunks.filter((name) => name !== "watcher");
-  expect(chunks).toEqual(["cli", "command", "core", "files", "liquid", "rolldown-runtime", "yaml"]);
+  expect(chunks).toEqual(["cli", "command", "core", "files", "liquid", "rolldown-runtime"]);
   expect(loaded.packages).toEqual(["commander", "hono", "js-base64", "js-yaml", "leven", "liquidjs", "quick-lru"]);
-  expect(loaded.nodeModules.filter((name) => COSTLY.test(name))).toEqual([]);
+  // Commander imports the first, and LiquidJS the second.
+  expect(loaded.nodeModules.filter((name) => COSTLY.test(name)).sort()).toEqual(["node:child_process", "node:crypto"]);
   expect(loaded.sources).toContain("src/apps/cli/commands/serve.ts");
   expect(loaded.sources.filter((path) => unneeded.test(path))).toEqual([]);
   expect(loaded.size).toBeLessThan(900_000);
@@ -69,6 +70,13 @@ test("the licence of each library in the bundle is shipped", () => {
   const notices = readFileSync(join(ROOT, "dist/THIRD-PARTY-NOTICES.txt"), "utf8");
   for (const name of ["commander", "hono", "js-base64", "js-yaml", "leven", "liquidjs", "quick-lru"]) {
     expect(notices).toMatch(new RegExp(`^${name} [\\d.]+\\n\\n[^]{0,200}Copyright`, "m"));
+  }
+});
+
+test("a bundled library that parses other people's files is a dependency at that very version, for `npm audit`", () => {
+  const manifest = (folder) => JSON.parse(readFileSync(join(ROOT, folder, "package.json"), "utf8"));
+  for (const name of ["js-yaml", "liquidjs", "marked"]) {
+    expect(manifest(".").dependencies[name], name).toBe(manifest(`node_modules/${name}`).version);
   }
 });
 

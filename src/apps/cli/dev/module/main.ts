@@ -82,11 +82,16 @@ process.exit = (code): never => {
 process.on("SIGINT", () => {});
 process.on("disconnect", () => exit(0));
 
-await once(http.listen(0, "127.0.0.1"), "listening");
-process.on("message", (order: Order) => {
-  if (order.type === "load") load().catch((error) => fail(blameSaved(error, entry, order.saved)));
-  else if (order.type === "announce") version?.announce();
-  else void retire();
-});
-// What keeps it from compiling keeps it from loading too, and is reported then.
-await prepareToLoad(entry).catch(() => {});
+// Not a top-level await: with one anywhere, the bundler stops merging chunks, and every start loads more files.
+void start();
+
+async function start(): Promise<void> {
+  await once(http.listen(0, "127.0.0.1"), "listening");
+  process.on("message", (order: Order) => {
+    if (order.type === "load") load().catch((error) => fail(blameSaved(error, entry, order.saved)));
+    else if (order.type === "announce") version?.announce();
+    else void retire();
+  });
+  // What keeps it from compiling keeps it from loading too, and is reported then.
+  await prepareToLoad(entry).catch(() => {});
+}
