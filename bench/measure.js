@@ -6,6 +6,7 @@ import { command, loadFolder, save } from "./drivers/files.js";
 import { fixturesFor } from "./drivers/fixtures.js";
 import { http } from "./drivers/http.js";
 import { inProcess } from "./drivers/in-process.js";
+import { marketplaceCheck, marketplaceClone, marketplaceCrowd } from "./drivers/marketplace.js";
 import { playground } from "./drivers/playground.js";
 import { manyReleases, release } from "./drivers/releases.js";
 import { review } from "./drivers/review.js";
@@ -32,6 +33,9 @@ const DRIVERS = {
   companyLists,
   companyDay,
   review,
+  marketplaceCheck,
+  marketplaceClone,
+  marketplaceCrowd,
 };
 export const LOADS = { listen: http, express: http, stdio, fetch: inProcess, client: inProcess };
 

@@ -12,7 +12,7 @@ export async function startHttpServer(entrant) {
   return { ...server, url: (await server.json()).url };
 }
 
-async function wrk(url, scriptArguments, inFlight, seconds) {
+export async function wrk(url, scriptArguments, inFlight, seconds) {
   const limits = ["--duration", `${Math.ceil(seconds) + 1}s`, "--timeout", "60s", "--connections", `${inFlight}`];
   const script = ["--script", benchPath("drivers/wrk.lua"), url, "--", ...scriptArguments];
   const run = launch("wrk", ["--threads", "1", ...limits, ...script]);

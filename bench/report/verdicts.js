@@ -7,6 +7,7 @@ export const FIGURES = {
   time: { unit: " ms" },
   peak: { unit: " MiB", title: "peak memory" },
   held: { unit: " MiB", title: "memory of the process" },
+  slowestGet: { unit: " ms", title: "slowest get meanwhile" },
   perStream: { unit: " KiB", title: "memory for each stream" },
   memoryGrowth: { unit: " KiB", title: "growth of the process" },
   diskGrowth: { unit: " KiB", title: "growth of git's copy" },
@@ -29,7 +30,7 @@ function judge({ figure, against, least, most, page }, figures) {
   const other = against === "peer" ? bestPeer(figures, figure) : against;
   if (!figures.cuecard || (against && !figures[other])) return [];
   const value = figures.cuecard[figure] / (against ? figures[other][figure] : 1);
-  const asShare = figure === "rate" && !SERVERS[other].peer;
+  const asShare = figure === "rate" && !SERVERS[other].peer && !SERVERS[other].isRival;
   const format = (number) =>
     !against ? show(figure, number) : asShare ? `${rounded(number * 100)}%` : `${rounded(number)}×`;
   const name =

@@ -20,6 +20,7 @@ export const SERVERS = {
   sdk1: { title: "SDK 1", peer: ALL, eras: ["handshake"] },
   sdk2: { title: "SDK 2", peer: ALL },
   "mcp-use": { title: "mcp-use", peer: ["listen", "express", "fetch"] },
+  "http-backend": { title: "git http-backend", isRival: true },
   rulesync: { title: "rulesync" },
 };
 

@@ -1,6 +1,7 @@
 // A row has a `name`, the `work` that every server does, its `servers` and its `targets`. `feature` is work that
 // `plain` goes without. A row runs in both eras unless it names its `eras`, and as a load unless it names a `driver`.
 import { PEERS } from "../servers/index.js";
+import { marketplace } from "./marketplace.js";
 import { releases } from "./releases.js";
 import { review } from "./review.js";
 import { count, keeps, onPage, shareOfFloor, timesPeer, withinFloor } from "./rows.js";
@@ -230,6 +231,7 @@ export const SUITES = {
   files: { rows: files, ...TIMING, seconds: 0.7, rounds: 5 },
   releases: { rows: releases, ...TIMING, rounds: 5 },
   sync: { rows: sync, ...TIMING, rounds: 5 },
+  marketplace: { rows: marketplace, ...TIMING, seconds: 1, rounds: 5 },
   review: { rows: review, ...TIMING, rounds: 5 },
   playground: { rows: playground, ...TIMING },
   catalogue: { rows: catalogue, ...TIMING, rounds: 5 },

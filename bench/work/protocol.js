@@ -60,7 +60,7 @@ export async function httpClient(url, era, { token, name = CLIENT_INFO.name, sen
 
 /** A request as it goes on the wire. */
 export function rawHttp(url, { method, headers, body = "" }) {
-  const { host, pathname } = new URL(url);
+  const { host, pathname, search } = new URL(url);
   const fields = Object.entries({ host, ...headers, "content-length": Buffer.byteLength(body) });
-  return `${method} ${pathname} HTTP/1.1\r\n${fields.map(([name, value]) => `${name}: ${value}\r\n`).join("")}\r\n${body}`;
+  return `${method} ${pathname}${search} HTTP/1.1\r\n${fields.map(([name, value]) => `${name}: ${value}\r\n`).join("")}\r\n${body}`;
 }
