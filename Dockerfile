@@ -23,7 +23,8 @@ ENV NODE_ENV=production CUECARD_HTTP=true CUECARD_HOST=0.0.0.0 CUECARD_DATA=/dat
 ENV GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0=/library
 # By number, so that Kubernetes can tell that it is not root. It is the image's user "node".
 USER 1000:1000
-VOLUME /data
+# The marketplace keeps its repositories in /tmp, which a read-only container must still be able to write.
+VOLUME /data /tmp
 EXPOSE 3000
 HEALTHCHECK --start-period=60s CMD ["node", "-e", "fetch(`http://127.0.0.1:${Number(process.env.CUECARD_PORT) || process.env.PORT}/ready`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
 # tini reaps the processes that git leaves behind.

@@ -1,28 +1,28 @@
 import { createHash } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import QuickLRU from "quick-lru";
 import type { Host } from "../../framework/hosts/host.js";
-import { type CollectedShare, collectShare } from "../../framework/share/collect.js";
+import { collectShare } from "../../framework/share/collect.js";
 import { COMPONENT_KINDS, type Entry } from "../../framework/sources/entry.js";
 import { isSkill } from "../../framework/sources/library.js";
 import type { Registry } from "../../framework/sources/registry.js";
 import type { DeliveredItems, View } from "../../framework/sources/view.js";
 import { deliver } from "../hosts/deliver.js";
-import type { DeliveredFile, ListedPlugin, MarketplaceTarget, Omission, Target } from "../hosts/delivery.js";
-import type { TreeFile } from "./git.js";
+import type { DeliveredFile, Delivery, ListedPlugin, MarketplaceTarget, Omission, Target } from "../hosts/delivery.js";
 import { RECIPES } from "./recipes.js";
-import type { Turns } from "./turns.js";
+import type { Repositories, Tree } from "./repositories.js";
+import { Turns } from "./turns.js";
 
-/** A share in one host's form, as of one release. */
+/** A share in one host's form, as of one release. Its files are not kept in memory, but in its repository. */
 export interface Edition {
-  /** Equal for equal files. */
-  readonly digest: string;
+  readonly tree: Tree;
   readonly plugins: readonly ListedPlugin[];
   readonly delivered: DeliveredItems;
-  /** They are made again if the memory has been needed since. */
-  files(): Promise<readonly TreeFile[]>;
 }
 
 export interface Order {
+  /** The library's. */
+  readonly name: string;
   /** Absent for a removed key, which gets nothing. */
   readonly view: View | undefined;
   readonly host: Host;
@@ -30,57 +30,57 @@ export interface Order {
   readonly callerId: string;
 }
 
-type Choices = Pick<MarketplaceTarget, "with"> & { withdrawn?: readonly string[] };
+type Choices = Pick<MarketplaceTarget, "with" | "withdrawn">;
 
 const MOST_EDITIONS = 1024;
-/** Git on Windows would change line ends, and so break scripts. */
-const ATTRIBUTES: TreeFile = { path: ".gitattributes", bytes: Buffer.from("* -text\n") };
+const MADE_AT_ONCE = 2;
 
 /** Callers with the same view and host share an edition, until the library changes. */
 export class Editions {
   readonly #registry: Registry;
-  readonly #name: () => string;
-  readonly #turns: Turns;
+  readonly #repositories: Repositories;
+  readonly #turns = new Turns(MADE_AT_ONCE);
   readonly #editions = new QuickLRU<string, Promise<Edition>>({ maxSize: MOST_EDITIONS });
   #revision = 0;
 
-  /** `name` gives the library's. */
-  constructor(registry: Registry, name: () => string, turns: Turns) {
+  constructor(registry: Registry, repositories: Repositories) {
     this.#registry = registry;
-    this.#name = name;
-    this.#turns = turns;
+    this.#repositories = repositories;
   }
 
   /** The view must be of the present revision. */
-  get({ view, host, callerId }: Order, choices: Choices = {}): Promise<Edition> {
+  get(order: Order, choices: Choices = {}): Promise<Edition> {
+    const { name, view, host, callerId } = order;
     if (this.#revision !== this.#registry.revision) this.#editions.clear();
     this.#revision = this.#registry.revision;
-    const key = JSON.stringify([host.id, view?.key, choices]);
+    const key = JSON.stringify([name, host.id, choices]) + (view ? `view ${view.key}` : "nothing");
     const known = this.#editions.get(key);
     if (known) return known;
 
-    const name = this.#name();
-    const collect = (): CollectedShare =>
-      view ? collectShare(view, name) : { share: { name, sources: [] }, contents: new Map() };
     const isSynced = RECIPES.get(host.id)?.isSynced;
     const target: Target = isSynced ? { way: "user", hosts: [host] } : { way: "marketplace", host, ...choices };
-    const edition = this.#turns.run(callerId, () => makeEdition(collect, target));
+    const edition = this.#turns.run(callerId, () => this.#make(order, target));
     this.#editions.set(key, edition);
     edition.catch(() => this.#editions.delete(key));
     return edition;
   }
+
+  async #make(order: Order, target: Target): Promise<Edition> {
+    const { files, plugins, omissions } = await makeFiles(order, target);
+    const digest = digestFiles(files);
+    // A failure is met again, and told, when git asks for the repository.
+    if (target.way === "marketplace") await this.#repositories.write(digest, files).catch(() => {});
+    const tree = { digest, makeFiles: async () => (await makeFiles(order, target)).files };
+    return { tree, plugins, delivered: allBut(omissions, digest) };
+  }
 }
 
-async function makeEdition(collect: () => CollectedShare, target: Target): Promise<Edition> {
-  const { share, contents } = collect();
-  const { files, plugins, omissions } = await deliver(share, contents, target);
-  const digest = digestFiles(files);
-  return {
-    digest,
-    plugins,
-    delivered: allBut(omissions, digest),
-    files: fileMaker(collect, target, new WeakRef(files)),
-  };
+async function makeFiles({ name, view }: Order, target: Target): Promise<Delivery> {
+  // After a release, many are made in a row, and other requests must get their turn.
+  await nextTurn();
+  const { share, contents } = view ? collectShare(view, name) : { share: { name, sources: [] }, contents: new Map() };
+  await nextTurn();
+  return deliver(share, contents, target);
 }
 
 /** A library's items, less those that do not arrive. */
@@ -96,14 +96,6 @@ function allBut(omissions: readonly Omission[], key: string): DeliveredItems {
       return COMPONENT_KINDS.some((each) => each === kind) && !names.has(`${kind} ${name}`);
     },
   };
-}
-
-function fileMaker(collect: () => CollectedShare, target: Target, made: WeakRef<DeliveredFile[]>): Edition["files"] {
-  const makeAgain = async (): Promise<DeliveredFile[]> => {
-    const { share, contents } = collect();
-    return (await deliver(share, contents, target)).files;
-  };
-  return async () => [ATTRIBUTES, ...(made.deref() ?? (await makeAgain()))];
 }
 
 function digestFiles(files: readonly DeliveredFile[]): string {

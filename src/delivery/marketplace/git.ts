@@ -26,6 +26,8 @@ const SETTINGS = ["fastimport.unpackLimit=1", "pack.window=0", "pack.threads=1",
 const BRANCH = "main";
 /** A fixed author and time leave the commit's id to its files alone. */
 const COMMIT = `commit refs/heads/${BRANCH}\ncommitter Cuecard <> 1767225600 +0000\ndata 12\nThe library\n\n`;
+/** Git on Windows would change line ends, and so break scripts. */
+const ATTRIBUTES: TreeFile = { path: ".gitattributes", bytes: Buffer.from("* -text\n") };
 
 /** Makes a repository whose only objects are one commit of these files. */
 export async function writeRepository(folder: string, files: readonly TreeFile[]): Promise<void> {
@@ -48,7 +50,7 @@ export async function requireGit(): Promise<void> {
 
 function* importStream(files: readonly TreeFile[]): Iterable<string | Uint8Array> {
   yield COMMIT;
-  for (const { path, bytes, executable } of files) {
+  for (const { path, bytes, executable } of [...files, ATTRIBUTES]) {
     yield `M ${executable ? "100755" : "100644"} inline ${quotePath(path)}\ndata ${bytes.length}\n`;
     yield bytes;
   }

@@ -3,6 +3,7 @@
 import type { Caller } from "../../framework/access/caller.js";
 import { HOSTS } from "../../framework/hosts/hosts.js";
 import type { ServerInternals } from "../../framework/server/internals.js";
+import { marketplaceName } from "../hosts/deliver.js";
 import { Marketplace } from "./marketplace.js";
 import { RECIPES, type Subscription } from "./recipes.js";
 import { type Lines, writeLines } from "./shell.js";
@@ -35,7 +36,7 @@ export async function hostSetup(server: ServerInternals, request: SetupRequest):
   if (!recipe.isSynced) await marketplace.requireGit();
   const { plugins } = await marketplace.editionFor({ host, caller });
   const subscription: Subscription = {
-    name: marketplace.libraryName.replace(/[^\w-]+/g, "-"),
+    name: marketplaceName({ name: marketplace.libraryName }),
     git: new URL(`hosts/${host.id}.git`, url),
     server: new URL("mcp", url),
     mcp: new URL(`hosts/${host.id}/mcp`, url),
@@ -50,7 +51,7 @@ export async function hostSetup(server: ServerInternals, request: SetupRequest):
       .filter(({ isOptional }) => isOptional)
       .map((plugin) => ({
         name: plugin.name,
-        description: "",
+        description: plugin.description ?? "",
         ...writeLines(recipe.addOptional(subscription, plugin)),
       })),
     update,

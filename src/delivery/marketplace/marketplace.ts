@@ -10,7 +10,6 @@ import { requireGit } from "./git.js";
 import { MARKETPLACE_METHOD } from "./method.js";
 import { RECIPES } from "./recipes.js";
 import { Repositories } from "./repositories.js";
-import { Turns } from "./turns.js";
 
 /** Who asks, and for which host. */
 export interface Subscriber {
@@ -24,20 +23,19 @@ export interface Subscriber {
 
 /** Middleware for one of these may keep a text from some callers. */
 const READS = ["prompts/get", "resources/read", "skills/get", SYNC_LIST, SYNC_READ];
-const GITS_AT_ONCE = 4;
 
 const marketplaces = new WeakMap<ServerInternals, Marketplace>();
 
 /** What one server has made for its subscribers. */
 export class Marketplace {
-  readonly repositories = new Repositories(new Turns(GITS_AT_ONCE));
+  readonly repositories = new Repositories();
   readonly #server: ServerInternals;
   readonly #editions: Editions;
   #hasGit = false;
 
   private constructor(server: ServerInternals) {
     this.#server = server;
-    this.#editions = new Editions(server.registry, () => this.libraryName, new Turns(1));
+    this.#editions = new Editions(server.registry, this.repositories);
     server.singletons.own("marketplace", () => this.repositories.close());
   }
 
@@ -87,7 +85,7 @@ export class Marketplace {
 
   #order({ host, caller, isRemoved }: Subscriber): Order {
     const view = isRemoved ? undefined : this.#server.registry.viewFor(caller);
-    return { view, host, callerId: caller?.id ?? "" };
+    return { name: this.libraryName, view, host, callerId: caller?.id ?? "" };
   }
 
   #requireWhole({ isRemoved }: Subscriber): void {

@@ -33,7 +33,7 @@ export interface Recipe {
 const claude: Recipe = {
   update: () => "Claude Code updates the library by itself, soon after it starts.",
   connect({ name, git, mcp, key, plugins }) {
-    const bundles = plugins.filter((plugin) => "isBundle" in plugin);
+    const bundles = plugins.filter(({ isBundle }) => isBundle);
     return [
       { attempt: ["claude", "plugin", "marketplace", "remove", name] },
       { run: ["claude", "plugin", "marketplace", "add", withCredentials(git, key)] },
@@ -60,6 +60,7 @@ const codex: Recipe = {
     ...selectors(name, required(plugins)).map((plugin) => ({ run: ["codex", "plugin", "add", plugin] })),
     // Its command takes no header, but it sends a URL's password.
     { run: ["codex", "mcp", "add", name, "--url", withCredentials(mcp, key)] },
+    { say: "The library may have hooks, which also bring its instructions. Trust them once, with /hooks in Codex." },
   ],
   addOptional: ({ name }, plugin) => [{ run: ["codex", "plugin", "add", `${plugin.name}@${name}`] }],
   undo: ({ name, plugins }) => [

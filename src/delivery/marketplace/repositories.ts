@@ -1,8 +1,15 @@
-import type { Edition } from "./editions.js";
-import type { GitRequest } from "./git.js";
+import type { GitRequest, TreeFile } from "./git.js";
 import { type GitAnswer, Repository } from "./repository.js";
-import type { Turns } from "./turns.js";
+import { Turns } from "./turns.js";
 
+export interface Tree {
+  /** Equal for equal files. */
+  readonly digest: string;
+  /** For when its repository has given way. */
+  makeFiles(): Promise<readonly TreeFile[]>;
+}
+
+const GITS_AT_ONCE = 4;
 const MOST_REPOSITORIES = 1024;
 const MOST_BYTES = 2 ** 30;
 /** Systems delete temporary files that are some days old, and git would serve what is left. */
@@ -12,26 +19,30 @@ const LONGEST_LIFE_MS = 86_400_000;
 export class Repositories {
   /** By the digest of their files, the latest used last. */
   readonly #repositories = new Map<string, Repository>();
-  readonly #turns: Turns;
+  readonly #turns = new Turns(GITS_AT_ONCE);
 
-  constructor(turns: Turns) {
-    this.#turns = turns;
+  async write(digest: string, files: readonly TreeFile[]): Promise<void> {
+    await this.#use(digest, (repository) => repository.written(async () => files));
   }
 
-  async answer(edition: Edition, request: GitRequest, callerId: string): Promise<GitAnswer> {
-    const repository = this.#take(edition.digest);
-    const bytesBefore = repository.bytes;
-    repository.users++;
-    try {
-      return await repository.answer(request, edition.files, callerId);
-    } finally {
-      if (repository.bytes !== bytesBefore || this.#repositories.size > MOST_REPOSITORIES) this.#trim();
-      repository.users--;
-    }
+  answer({ digest, makeFiles }: Tree, request: GitRequest, callerId: string): Promise<GitAnswer> {
+    return this.#use(digest, (repository) => repository.answer(request, makeFiles, callerId));
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#repositories.keys()].map((digest) => this.#remove(digest)));
+  }
+
+  async #use<Result>(digest: string, work: (repository: Repository) => Promise<Result>): Promise<Result> {
+    const repository = this.#take(digest);
+    const bytesBefore = repository.bytes;
+    repository.users++;
+    try {
+      return await work(repository);
+    } finally {
+      if (repository.bytes !== bytesBefore || this.#repositories.size > MOST_REPOSITORIES) this.#trim();
+      repository.users--;
+    }
   }
 
   #take(digest: string): Repository {

@@ -47,7 +47,7 @@ export class Repository {
     if (known && (known instanceof Uint8Array || existsSync(known.path))) return known;
     let answer = this.#underWay.get(key);
     if (!answer) {
-      const ask = async (): Promise<GitAnswer> => this.#ask(await this.#written(makeFiles), key, request);
+      const ask = async (): Promise<GitAnswer> => this.#ask(await this.written(makeFiles), key, request);
       answer = this.#turns.run(callerId, ask).finally(() => this.#underWay.delete(key));
       this.#underWay.set(key, answer);
     }
@@ -88,8 +88,8 @@ export class Repository {
     await rm(oldest.path, { force: true });
   }
 
-  /** It is written again after a failure, and if its folder has been deleted. */
-  async #written(makeFiles: MakeFiles): Promise<string> {
+  /** Gives its folder. It is written again after a failure, and if its folder has been deleted. */
+  async written(makeFiles: MakeFiles): Promise<string> {
     const earlier = this.#folder;
     const folder = await earlier?.catch(() => undefined);
     if (folder && existsSync(folder)) return folder;

@@ -54,12 +54,12 @@ async function answerGit(request: HostRequest, path: string): Promise<Reply> {
   const gitAnswer = await asCall(request, async () => {
     const marketplace = Marketplace.of(server);
     const release = removedKey ? undefined : server.registry.viewFor(caller).releases[0];
-    const edition = await marketplace.editionFor({ host, caller, isRemoved: !!removedKey, subscribed });
-    const answered = await marketplace.repositories.answer(edition, { version, body }, caller?.id ?? "");
+    const { tree } = await marketplace.editionFor({ host, caller, isRemoved: !!removedKey, subscribed });
+    const answered = await marketplace.repositories.answer(tree, { version, body }, caller?.id ?? "");
     const user = removedKey?.userId ?? caller?.userId;
     const isFetch = body?.includes("want ") ?? false;
     if (isAdvertisement || isFetch) {
-      await Deliveries.of(server).record({ user, host: host.id, release, digest: edition.digest, isFetch });
+      await Deliveries.of(server).record({ user, host: host.id, release, digest: tree.digest, isFetch });
     }
     return answered;
   });
