@@ -147,7 +147,7 @@ test("a token is a password too, until it expires", async () => {
   await expect(clone(gitUrl(url, "claude", await issuer.sign({ exp: 1 })))).rejects.toThrow("Authentication failed");
 });
 
-test.todo.each(["codex", "copilot"])("%s is sent a plugin empty, if its URL names one that has gone", async (host) => {
+test.each(["codex", "copilot"])("%s is sent a plugin empty, if its URL names one that has gone", async (host) => {
   const { urlFor } = await serveLibrary();
   const lost = await clone(urlFor("ada", host, "with+team+security+..+a%2Fb"));
   const never = await clone(urlFor("ada", host, "with+team+whatever"));
@@ -157,7 +157,7 @@ test.todo.each(["codex", "copilot"])("%s is sent a plugin empty, if its URL name
   expect(listedPlugins(await clone(urlFor("ada", host, "security")))).toEqual(["team"]);
 });
 
-test.todo("while an error withholds a source the answer is 503, so that no laptop is emptied", async () => {
+test("while an error withholds a source the answer is 503, so that no laptop is emptied", async () => {
   const { get, folder, urlFor } = await serveLibrary(LIBRARY, { watch: true });
   const { commit } = await clone(urlFor("sam"));
   write(folder, { "cuecard.yaml": MANIFEST.replace("roles: [security] }", "roles: [security], exclude: [typo] }") });

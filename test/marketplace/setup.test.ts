@@ -32,7 +32,7 @@ function paste(lines) {
   return { said, read, words: read("calls").split(/[\t\n]/) };
 }
 
-test.todo.each(["claude", "codex", "copilot", "gemini"])(
+test.each(["claude", "codex", "copilot", "gemini"])(
   "the lines for %s subscribe to what is not optional",
   async (host) => {
     const { get, keys } = await serveLibrary(WITH_EXTRAS);
@@ -59,7 +59,7 @@ test.each(["claude", "copilot"])("%s's own updates are turned on, and its other 
   expect(JSON.parse(read(`.${host}/settings.json`))).toEqual(expected);
 });
 
-test.todo("Gemini CLI's one extension has an optional source if its URL names that", async () => {
+test("Gemini CLI's one extension has an optional source if its URL names that", async () => {
   const { urlFor } = await serveLibrary(WITH_EXTRAS);
   expect((await clone(urlFor("ada", "gemini"))).text).not.toContain("Make it rhyme.");
   const { text } = await clone(urlFor("ada", "gemini", "with+extras+security"));

@@ -11,7 +11,7 @@ import { makeServer } from "../support/server.js";
 export const MANIFEST = `name: acme
 roles: [engineer, security, beta, admin]
 sources:
-  team: { path: team, roles: [engineer, security, beta] }
+  team: { path: team, public: true }
   security: { path: security, roles: [security] }
 `;
 
