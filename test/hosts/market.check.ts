@@ -27,7 +27,7 @@ const HOSTS = {
 /** It needs logic, and so stays on MCP. */
 const PLAN = {
   "team/commands/plan.md":
-    "---\ndescription: About plan\narguments:\n  weeks: { type: integer, default: 2 }\n---\nPlan {{ weeks | times: 5 }} days.",
+    "---\ndescription: About plan\narguments:\n  goal: {}\n---\nPlan {{ goal | size | times: 5 }} days.",
 };
 
 async function laptop(host, { url, key }) {
@@ -114,7 +114,7 @@ test.each(Object.keys(HOSTS))("%s is connected twice, outlives its server, and i
   const onMcp = {
     claude: () => ask("mcp__acme__team.plan"),
     gemini: () => ask("team.plan"),
-    opencode: () => ask("acme:team.plan"),
+    opencode: () => ask("acme:team_plan"),
   }[host];
   const listed = onMcp ? await onMcp() : await ask();
   expect(listed).toMatch(onMcp ? /Plan \d+ days/ : /get_prompt/);
