@@ -18,6 +18,8 @@ const twoOrders = (parts) =>
     .shuffledSubarray(parts, { minLength: 1 })
     .chain((some) => fc.tuple(fc.constant(some), fc.shuffledSubarray(some, { minLength: some.length })));
 
+const inTwo = (parts) => [parts.slice(0, 2), parts.slice(2)];
+
 function isSubsequence(short, long) {
   let found = 0;
   for (const character of long.split("")) if (character === short[found]) found++;
@@ -28,13 +30,13 @@ function assertUndone(editor, texts, parts, check = () => {}) {
   const property = fc.property(withLineEnds(texts), twoOrders(parts), (original, [added, removed]) => {
     const originals = {};
     let text = original;
-    for (const part of added) text = editor.add(text, part, originals);
+    for (const some of inTwo(added)) text = editor.add(text, some, originals);
     expect(isSubsequence(original.replace(/\s/g, ""), text)).toBe(true);
     for (const { key, value, isElement } of added) {
       expect(editor.read(text, key)).toEqual(isElement ? expect.arrayContaining([value]) : value);
     }
     check(text, original);
-    for (const part of removed) text = editor.remove(text, part, originals);
+    for (const some of inTwo(removed)) text = editor.remove(text, some, originals);
     expect({ text, originals }).toEqual({ text: original, originals: {} });
   });
   fc.assert(property, { seed: 1, numRuns: Number(process.env.SYNC_RUNS ?? 500) });
@@ -106,15 +108,15 @@ test("in Markdown, whatever the section says", () => {
 test("what the user writes next to a part stays when the part goes", () => {
   const [server] = SETTINGS;
   const written = '{\n  "servers": { // Mine\n    "a": 1, "own": 2\n  }\n}\n';
-  expect(parseJsonc(json.remove(written, server, { '["servers"]': null }))).toEqual({ servers: { own: 2 } });
+  expect(parseJsonc(json.remove(written, [server], { '["servers"]': null }))).toEqual({ servers: { own: 2 } });
 
   const section = { key: ["team"], value: "Ours" };
-  const moved = `${markdown.add("Above", section, {})}Below\n`;
-  expect(markdown.add(moved, { ...section, value: "New" }, {})).toBe(moved.replace("Ours", "New"));
-  expect(markdown.remove(moved, section, {})).toBe("Above\nBelow\n");
+  const moved = `${markdown.add("Above", [section], {})}Below\n`;
+  expect(markdown.add(moved, [{ ...section, value: "New" }], {})).toBe(moved.replace("Ours", "New"));
+  expect(markdown.remove(moved, [section], {})).toBe("Above\nBelow\n");
 
   const trusted = '\n[projects."/work"]\ntrust_level = "trusted"\n';
-  expect(toml.remove(toml.add("a = 1\n", server, {}) + trusted, server, {})).toBe(`a = 1\n${trusted}`);
+  expect(toml.remove(toml.add("a = 1\n", [server], {}) + trusted, [server], {})).toBe(`a = 1\n${trusted}`);
 });
 
 test.each([
@@ -126,5 +128,5 @@ test.each([
   [toml, "servers = { own = 1 }", "cannot add to"],
   [markdown, "<!-- cuecard: servers.a -->", "one pair"],
 ])("a file that cannot take a part is refused: %#", (editor, text, reason) => {
-  expect(() => editor.add(text, SETTINGS[0], {})).toThrow(reason);
+  expect(() => editor.add(text, [SETTINGS[0]], {})).toThrow(reason);
 });

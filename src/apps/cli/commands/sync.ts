@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import { setFlagsFromString } from "node:v8";
 import { FOLDER_HOSTS } from "../../../delivery/hosts/folders.js";
 import { hostsOnThisMachine, realPathOf, type Scope } from "../../../delivery/sync/folders.js";
 import { isChange } from "../../../delivery/sync/outcome.js";
@@ -24,6 +25,8 @@ interface SyncFlags extends OpenFlags {
 }
 
 export async function sync(path: string, flags: SyncFlags): Promise<number> {
+  // One run ends before optimized code has paid for its compiling, which would take a third of its processor time.
+  if (!flags.watch) setFlagsFromString("--no-turbofan");
   const scope = scopeOf(flags);
   const options: SyncOptions = {
     target: targetId(path, scope),

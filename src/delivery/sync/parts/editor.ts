@@ -16,10 +16,10 @@ export type Originals = Record<string, string | null>;
 /** Edits one format. Whatever `add` does, `remove` undoes to the byte, in any order. Each throws `Unfit`. */
 export interface Editor {
   read(text: string, key: string[]): unknown;
-  /** A value that is there is replaced, unless the part is an element. */
-  add(text: string, part: Part, originals: Originals): string;
-  /** The part is as `read` gave it. */
-  remove(text: string, part: Part, originals: Originals): string;
+  /** A value that is there is replaced, unless its part is an element. */
+  add(text: string, parts: Part[], originals: Originals): string;
+  /** The parts are there, with the values that `read` gave. */
+  remove(text: string, parts: Part[], originals: Originals): string;
 }
 
 /** Why a file is left alone, as a clause. */

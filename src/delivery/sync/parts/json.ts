@@ -1,10 +1,15 @@
 // jsonc-parser finds the places. Its own `modify` is not used, since that lays out the neighbouring lines anew.
 
-import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree, visit } from "jsonc-parser";
-import { canonicalJson, type Editor, type Originals, Unfit } from "./editor.js";
-import { lineEndIn, splice } from "./lines.js";
+import { createScanner, getNodeValue, type Node, type ParseError, parseTree, visit } from "jsonc-parser";
+import { groupBy } from "../../../framework/support/maps.js";
+import { memoized } from "../../../framework/support/memoized.js";
+import { canonicalJson, type Editor, type Originals, type Part, Unfit } from "./editor.js";
+import { lineEndIn, type Span, splice } from "./lines.js";
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
+
+/** A file may have thousands of parts, each of which is looked up. */
+let parsed: { text: string; top: Node | undefined } | undefined;
 
 /** JSON, with or without comments. Strict JSON has no room for a marker, so a part is known by the record alone. */
 export const json: Editor = {
@@ -13,75 +18,104 @@ export const json: Editor = {
     return node && getNodeValue(node);
   },
 
-  add(text, { key, value, isElement }, originals) {
-    const present = findNode(text, key);
-    if (present && isElement) {
-      if (present.type !== "array") throw new Unfit(`its '${key.join(".")}' is not a list`);
-      return addMember(text, key, "", value, originals);
+  add(text, parts, originals) {
+    const replaced = parts.filter(({ key, isElement }) => !isElement && findNode(text, key));
+    let edited = json.remove(text, replaced, originals);
+    for (const group of byContainer(parts)) {
+      const [first] = group as [Part];
+      const key = containerKey(first);
+      if (!findNode(edited, key)) edited = addContainer(edited, key, first.isElement ? [] : {}, originals);
+      edited = addMembers(edited, group, originals);
     }
-    if (present) {
-      const span = { start: present.offset, end: endOf(present) };
-      return splice(text, span, layOut(text, value, indentAt(text, present.offset)));
-    }
-    if (isElement) return json.add(addContainer(text, key, [], originals), { key, value, isElement }, originals);
-
-    const parentKey = key.slice(0, -1);
-    const parent = findNode(text, parentKey);
-    if (parent && parent.type !== "object") throw new Unfit(`its '${parentKey.join(".")}' is not an object`);
-    const prepared = parent ? text : addContainer(text, parentKey, {}, originals);
-    return addMember(prepared, parentKey, `${JSON.stringify(key.at(-1))}: `, value, originals);
+    return edited;
   },
 
-  remove(text, { key, value, isElement }, originals) {
-    const node = findNode(text, key) as Node;
-    const isPart = (element: Node): boolean => canonicalJson(getNodeValue(element)) === canonicalJson(value);
-    const member = (isElement ? node.children?.findLast(isPart) : node.parent) as Node;
-    return restoreIfEmpty(removeMember(text, member), isElement ? key : key.slice(0, -1), originals);
+  remove(text, parts, originals) {
+    let edited = text;
+    for (const group of byContainer(parts)) {
+      const members = group.map((part) => findMember(edited, part));
+      // From the last to the first, so that those still to go stay where they were found.
+      for (const member of members.sort((a, b) => b.offset - a.offset)) edited = removeMember(edited, member);
+      edited = restoreIfEmpty(edited, containerKey(group[0] as Part), originals);
+    }
+    return edited;
   },
 };
 
-function findNode(text: string, key: string[]): Node | undefined {
+/** Of the object or list that holds it. */
+function containerKey({ key, isElement }: Part): string[] {
+  return isElement ? key : key.slice(0, -1);
+}
+
+function byContainer(parts: Part[]): Iterable<Part[]> {
+  return groupBy(parts, (part) => JSON.stringify([containerKey(part), part.isElement])).values();
+}
+
+function parse(text: string): Node | undefined {
+  if (parsed?.text === text) return parsed.top;
   const errors: ParseError[] = [];
   const top = parseTree(text, errors, LENIENT);
   if (errors[0]) throw new Unfit(`it is not valid JSON (line ${text.slice(0, errors[0].offset).split("\n").length})`);
   if (top && top.type !== "object") throw new Unfit("it is not a JSON object");
-  // A host takes the last of two equal keys, and the parser the first.
-  for (const [depth, name] of key.entries()) {
-    const members = top && findNodeAtLocation(top, key.slice(0, depth))?.children;
-    const namesakes = members?.filter((member) => member.type === "property" && member.children?.[0]?.value === name);
-    if (namesakes && namesakes.length > 1) throw new Unfit(`it has '${name}' twice`);
+  parsed = { text, top };
+  return top;
+}
+
+const membersByName = memoized((object: Node) =>
+  groupBy(object.children ?? [], (member): string => member.children?.[0]?.value),
+);
+
+function findNode(text: string, key: string[]): Node | undefined {
+  let node = parse(text);
+  for (const name of key) {
+    const [member, namesake] = (node?.type === "object" && membersByName(node).get(name)) || [];
+    if (namesake) throw new Unfit(`it has '${name}' twice`);
+    node = member?.children?.[1];
   }
-  return top && findNodeAtLocation(top, key);
+  return node;
+}
+
+function findMember(text: string, { key, value, isElement }: Part): Node {
+  const node = findNode(text, key) as Node;
+  const isPart = (element: Node): boolean => canonicalJson(getNodeValue(element)) === canonicalJson(value);
+  return (isElement ? node.children?.findLast(isPart) : node.parent) as Node;
 }
 
 function addContainer(text: string, key: string[], empty: object, originals: Originals): string {
-  const lineEnd = lineEndIn(text);
-  const edited = key.length > 0 ? json.add(text, { key, value: empty }, originals) : `{}${lineEnd}${text}`;
+  const edited = key.length > 0 ? json.add(text, [{ key, value: empty }], originals) : `{}${lineEndIn(text)}${text}`;
   originals[JSON.stringify(key)] = null;
   return edited;
 }
 
-/** The new member goes last, after any comment, and has a comma of its own if the last one had. */
-function addMember(text: string, key: string[], label: string, value: unknown, originals: Originals): string {
+/** The new members go last, after any comment, and end with a comma if the last one did. */
+function addMembers(text: string, parts: Part[], originals: Originals): string {
+  const [first] = parts as [Part];
+  const key = containerKey(first);
   const container = findNode(text, key) as Node;
-  const inside = { start: container.offset + 1, end: endOf(container) - 1 };
+  if (container.type !== (first.isElement ? "array" : "object")) {
+    throw new Unfit(`its '${key.join(".")}' is not ${first.isElement ? "a list" : "an object"}`);
+  }
+  const inside = insideOf(container);
   const content = text.slice(inside.start, inside.end);
   const last = container.children?.at(-1);
+  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const outerIndent = indentAt(text, container.offset);
-  const indent = last ? indentAt(text, last.offset) : outerIndent + indentStepIn(text);
-  const lineEnd = lineEndIn(text);
-  const onNewLine = lineEnd + indent + label + layOut(text, value, indent);
+  const newLine = lineEndIn(text) + (last ? indentAt(text, last.offset) : outerIndent + step);
+  const isInline = last !== undefined && !/[\r\n]/.test(content);
+  const write = (part: Part): string => {
+    const label = part.isElement ? "" : `${JSON.stringify(part.key.at(-1))}: `;
+    if (isInline) return ` ${label}${JSON.stringify(part.value)}`;
+    return `\n${label}${JSON.stringify(part.value, null, step)}`.replaceAll("\n", newLine);
+  };
+  const members = parts.map(write).join(",");
   if (content.trim() === "") {
     if (originals[JSON.stringify(key)] !== null) originals[JSON.stringify(key)] = content;
-    return splice(text, inside, onNewLine + lineEnd + outerIndent);
+    return splice(text, inside, members + lineEndIn(text) + outerIndent);
   }
 
-  const member = /[\r\n]/.test(content) ? onNewLine : ` ${label}${JSON.stringify(value)}`;
-  // Spaces at the end of a line stay on that line.
-  const closingSpace = content.slice(content.trimEnd().length).replace(/^[ \t]+(?=[\r\n])/, "");
-  const end = inside.end - closingSpace.length;
-  const hasLastComma = last && commaBetween(text, endOf(last), inside.end) !== undefined;
-  const edited = splice(text, { start: end, end }, hasLastComma ? `${member},` : member);
+  const end = spaceBefore(text, inside.end);
+  const hasLastComma = last && commaAfter(text, last) !== undefined;
+  const edited = splice(text, { start: end, end }, hasLastComma ? `${members},` : members);
   return last && !hasLastComma ? splice(edited, { start: endOf(last), end: endOf(last) }, ",") : edited;
 }
 
@@ -89,46 +123,41 @@ function addMember(text: string, key: string[], label: string, value: unknown, o
 function removeMember(text: string, member: Node): string {
   const container = member.parent as Node;
   const siblings = container.children as Node[];
-  const index = siblings.indexOf(member);
-  const [previous, next] = [siblings[index - 1], siblings[index + 1]];
-  const commaAfter = commaBetween(text, endOf(member), next?.offset ?? endOf(container));
-  const commaBefore = previous && commaBetween(text, endOf(previous), member.offset);
-  const withoutComma = (from: string, at?: number): string =>
-    at === undefined ? from : splice(from, { start: at, end: at + 1 });
-
-  const shorter = withoutComma(text, commaAfter);
-  const before = text.slice(0, member.offset);
-  const space = before.slice(before.trimEnd().length).replace(/^[ \t]+(?=[\r\n])/, "");
+  const previous = siblings[siblings.indexOf(member) - 1];
+  const ownComma = commaAfter(text, member);
+  const shorter = withoutComma(text, ownComma);
   // Without its line end, a comment in front would swallow what follows the member on its line.
-  const followsComment = endsInLineComment(
-    text.slice(previous ? endOf(previous) : container.offset + 1, member.offset),
-  );
-  const keepsSpace = followsComment && !/[\r\n]/.test(shorter.charAt(endOf(member)));
-  const edited = splice(shorter, { start: member.offset - (keepsSpace ? 0 : space.length), end: endOf(member) });
-  return commaAfter === undefined ? withoutComma(edited, commaBefore) : edited;
+  const gap = text.slice(previous ? endOf(previous) : insideOf(container).start, member.offset);
+  const keepsSpace = endsInLineComment(gap) && !/[\r\n]/.test(shorter.charAt(endOf(member)));
+  const edited = splice(shorter, {
+    start: keepsSpace ? member.offset : spaceBefore(text, member.offset),
+    end: endOf(member),
+  });
+  return ownComma === undefined && previous ? withoutComma(edited, commaAfter(edited, previous)) : edited;
 }
 
 /** Once the last member has gone from the object or list at `key`, that becomes what it was before the first came. */
 function restoreIfEmpty(text: string, key: string[], originals: Originals): string {
   const container = findNode(text, key) as Node;
-  const inside = { start: container.offset + 1, end: endOf(container) - 1 };
+  const inside = insideOf(container);
   const original = originals[JSON.stringify(key)];
   if (original === undefined || text.slice(inside.start, inside.end).trim() !== "") return text;
   delete originals[JSON.stringify(key)];
   if (original !== null) return splice(text, inside, original);
-  if (key.length > 0) return json.remove(text, { key, value: undefined }, originals);
+  if (key.length > 0) return json.remove(text, [{ key, value: undefined }], originals);
   return text.slice(0, container.offset) + text.slice(endOf(container)).replace(/^\r?\n/, "");
 }
 
-/** Between two members there are only spaces, comments and a comma, and a comment may have commas too. */
-function commaBetween(text: string, start: number, end: number): number | undefined {
-  let comma: number | undefined;
-  visit(`[0${text.slice(start, end)}`, {
-    onSeparator(_, offset) {
-      comma ??= start + offset - "[0".length;
-    },
-  });
-  return comma;
+/** Comments may stand in between, and have commas of their own. */
+function commaAfter(text: string, node: Node): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(endOf(node));
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
+}
+
+function withoutComma(text: string, offset: number | undefined): string {
+  return offset === undefined ? text : splice(text, { start: offset, end: offset + 1 });
 }
 
 function endsInLineComment(gap: string): boolean {
@@ -141,16 +170,18 @@ function endsInLineComment(gap: string): boolean {
   return isLast;
 }
 
-function layOut(text: string, value: unknown, indent: string): string {
-  return JSON.stringify(value, null, indentStepIn(text)).replaceAll("\n", lineEndIn(text) + indent);
+/** Where the space in front of `offset` begins. Spaces at the end of an earlier line belong to that line. */
+function spaceBefore(text: string, offset: number): number {
+  const start = text.slice(0, offset).trimEnd().length;
+  return start + Math.max(0, text.slice(start, offset).search(/[\r\n]/));
 }
 
 function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset))?.[0] ?? "";
 }
 
-function indentStepIn(text: string): string {
-  return /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+function insideOf(container: Node): Span {
+  return { start: container.offset + 1, end: endOf(container) - 1 };
 }
 
 function endOf({ offset, length }: Node): number {

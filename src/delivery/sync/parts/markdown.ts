@@ -1,4 +1,4 @@
-import { type Editor, Unfit } from "./editor.js";
+import { type Editor, type Part, Unfit } from "./editor.js";
 import { appendLines, cutLines, lineEndIn, type Span, splice } from "./lines.js";
 
 /** A part is a section between two comments. It starts at the end of the file, and stays wherever the user moves it. */
@@ -10,17 +10,16 @@ export const markdown: Editor = {
     return lines.slice(1, -1).join("\n");
   },
 
-  add(text, { key, value }) {
-    const [opening, closing] = markers(key);
-    const section = `${opening}\n${value}\n${closing}`;
-    const span = findSection(text, key);
-    return span ? splice(text, span, section.replaceAll("\n", lineEndIn(text))) : appendLines(text, section);
-  },
-
-  remove(text, { key }) {
-    return cutLines(text, findSection(text, key) as Span);
-  },
+  add: (text, parts) => parts.reduce(addSection, text),
+  remove: (text, parts) => parts.reduce((rest, { key }) => cutLines(rest, findSection(rest, key) as Span), text),
 };
+
+function addSection(text: string, { key, value }: Part): string {
+  const [opening, closing] = markers(key);
+  const section = `${opening}\n${value}\n${closing}`;
+  const span = findSection(text, key);
+  return span ? splice(text, span, section.replaceAll("\n", lineEndIn(text))) : appendLines(text, section);
+}
 
 /** A section's text as `read` will give it back. Nothing in it can pass for a marker. */
 export function sectionText(text: string): string {

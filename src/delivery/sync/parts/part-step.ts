@@ -49,9 +49,9 @@ export class PartStep implements Outcome {
     return this.before?.items.filter(({ id }) => !staying.has(id)) ?? [];
   }
 
-  edit(file: UserFile): void {
+  examine(file: UserFile): void {
     try {
-      this.result = this.#edit(file);
+      this.result = this.#decide(file);
     } catch (error) {
       this.stopFor(error);
     }
@@ -64,7 +64,7 @@ export class PartStep implements Outcome {
     this.isBehind = this.before?.digest !== this.wanted?.part.digest;
   }
 
-  #edit(file: UserFile): Result {
+  #decide(file: UserFile): Result {
     const { wanted } = this;
     const own = this.before?.isUsers ? undefined : this.before;
     const found = own && file.find(own);
@@ -76,12 +76,8 @@ export class PartStep implements Outcome {
     }
     if (found === "other")
       throw new Unfit(own?.format === "markdown" ? EDITED : `its '${own?.key.join(".")}' was edited`);
-    if (!wanted) {
-      if (own && found) file.remove(own);
-      return found ? "removed" : "unchanged";
-    }
+    if (!wanted) return found ? "removed" : "unchanged";
     if (!found && file.find(wanted.part)) throw new Unfit(`it has a '${wanted.part.key.join(".")}' of its own`);
-    file.add(wanted.part, wanted.value);
     return own ? "changed" : "added";
   }
 }

@@ -53,16 +53,18 @@ export class Parts {
     this.steps = this.#pairUp(recorded, this.#describe(wanted));
     const offered = new Set(wanted.map(({ label }) => label.id));
     const free = this.steps.filter(({ lostItems }) => !lostItems.some((item) => mayBeBroken(item, faults)));
-    // Removals go first, so that a file does not depend on what it had before.
-    free.sort((a, b) => Number(a.isWanted) - Number(b.isWanted));
     for (const [path, steps] of groupBy(free, ({ file }) => file)) {
       try {
         const isElsewhere =
           path.hosts.length === 0 && steps.some(({ items }) => items.every(({ id }) => offered.has(id)));
         if (isElsewhere) throw new Unfit(ELSEWHERE);
         const file = await this.#open(path, (steps[0] as PartStep).label);
-        for (const step of steps) step.edit(file);
-        if (steps.some(isChange)) this.#edited.set(path, file);
+        for (const step of steps) step.examine(file);
+        const changing = steps.filter(isChange);
+        const removed = changing.filter(({ isWanted }) => !isWanted).map(({ label }) => label);
+        const added = changing.flatMap((step) => step.wanted ?? []);
+        file.edit(removed, added);
+        if (changing.length > 0) this.#edited.set(path, file);
       } catch (error) {
         for (const step of steps) step.stopFor(error);
       }

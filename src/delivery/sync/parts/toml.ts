@@ -16,30 +16,32 @@ export const toml: Editor = {
     return value;
   },
 
-  add(text, part, originals) {
-    const { key, value, isElement } = part;
-    const present = isElement ? undefined : toml.read(text, key);
-    const rest = present === undefined ? text : toml.remove(text, { key, value: present }, originals);
-    const edited = appendLines(rest, tableText(part));
-    // A table that was written inline cannot be added to.
-    const refusal = `its '${key[0]}' is written in a way that sync cannot add to`;
-    parseOrRefuse(edited, refusal);
-    const added = toml.read(edited, key);
-    if (canonicalJson(isElement ? (added as unknown[]).at(-1) : added) !== canonicalJson(value))
-      throw new Unfit(refusal);
-    return edited;
-  },
-
-  remove(text, part) {
-    const table = tableText(part);
-    for (const spelling of [table, table.replaceAll("\n", "\r\n")]) {
-      const start = text.indexOf(spelling);
-      const end = start + spelling.length;
-      if (start >= 0 && /^[\r\n]?$/.test(text.charAt(end))) return cutLines(text, { start, end });
-    }
-    throw new Unfit("it was edited since sync wrote it");
-  },
+  add: (text, parts) => parts.reduce(addTable, text),
+  remove: (text, parts) => parts.reduce(removeTable, text),
 };
+
+function addTable(text: string, part: Part): string {
+  const { key, value, isElement } = part;
+  const present = isElement ? undefined : toml.read(text, key);
+  const rest = present === undefined ? text : removeTable(text, { key, value: present });
+  const edited = appendLines(rest, tableText(part));
+  // A table that was written inline cannot be added to.
+  const refusal = `its '${key[0]}' is written in a way that sync cannot add to`;
+  parseOrRefuse(edited, refusal);
+  const added = toml.read(edited, key);
+  if (canonicalJson(isElement ? (added as unknown[]).at(-1) : added) !== canonicalJson(value)) throw new Unfit(refusal);
+  return edited;
+}
+
+function removeTable(text: string, part: Part): string {
+  const table = tableText(part);
+  for (const spelling of [table, table.replaceAll("\n", "\r\n")]) {
+    const start = text.indexOf(spelling);
+    const end = start + spelling.length;
+    if (start >= 0 && /^[\r\n]?$/.test(text.charAt(end))) return cutLines(text, { start, end });
+  }
+  throw new Unfit(`its '${part.key.join(".")}' was edited`);
+}
 
 function tableText({ key, value, isElement }: Part): string {
   const nested = key.reduceRight((inner, name) => ({ [name]: inner }), isElement ? [value] : value);

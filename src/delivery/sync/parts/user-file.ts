@@ -53,14 +53,12 @@ export class UserFile {
     return part.isElement || this.#editor.read(this.#text, part.key) === undefined ? undefined : "other";
   }
 
-  add({ key, isElement }: RecordedPart, value: unknown): void {
-    this.#text = this.#editor.add(this.#text, { key, isElement, value }, this.originals);
-  }
-
-  /** The part is there. */
-  remove(part: RecordedPart): void {
-    const { key, isElement } = part;
-    this.#text = this.#editor.remove(this.#text, { key, isElement, value: this.#valueOf(part) }, this.originals);
+  /** Those that are to be removed are there. */
+  edit(removed: RecordedPart[], added: { part: RecordedPart; value: unknown }[]): void {
+    const present = removed.map((part) => ({ ...part, value: this.#valueOf(part) }));
+    const coming = added.map(({ part, value }) => ({ ...part, value }));
+    const rest = this.#editor.remove(this.#text, present, this.originals);
+    this.#text = this.#editor.add(rest, coming, this.originals);
   }
 
   save(): void {
