@@ -6,6 +6,7 @@ import { licenceNotices } from "./build/licence-notices.js";
 /** Node spends longer on finding and linking a library than on running it, so those that a start needs go inside. */
 const BUNDLED = [
   "commander",
+  "fflate",
   "hono/request",
   "hono/utils/mime",
   "js-base64",

@@ -40,7 +40,19 @@ beforeAll(async () => {
   ada = await withKey(url, key);
 });
 
-const ROUTES = ["contents", "card", "file", "history", "hosts", "usage", "status"];
+const ROUTES = [
+  "contents",
+  "card",
+  "file",
+  "history",
+  "zip",
+  "guide",
+  "arrival",
+  "deliveries",
+  "people",
+  "usage",
+  "status",
+];
 const answerOf = async (response: Response) => [response.status, await response.text()];
 
 test("before signing in, there is only the server's name", async () => {
@@ -53,8 +65,8 @@ test("before signing in, there is only the server's name", async () => {
 
 test("what a rule or middleware keeps from a visitor is answered like what does not exist", async () => {
   expect(await ada.names()).toEqual(["deploy", "markup", "pdf", "review", "tone"]);
-  for (const route of ["card", "file", "history"]) {
-    const ask = async (name: string, path: string) => answerOf(await ada.get(route, { name, path }));
+  for (const route of ["card", "file", "history", "arrival"]) {
+    const ask = async (name: string, path: string) => answerOf(await ada.get(route, { name, path, host: "claude" }));
     expect((await ask("deploy", "company/deploy.md"))[0]).toBe(200);
     const unknown = await ask("absent", "absent.md");
     expect(unknown[0]).toBe(404);
@@ -86,17 +98,19 @@ test("no file or history gets past middleware that rewrites a prompt", async () 
     const response = await anybody.get(route, { name: "memo", path: "company/memo.md" });
     expect(await answerOf(response)).toEqual([400, expect.stringContaining("No file is given out")]);
   }
-  const [claude] = await anybody.json("hosts", { name: "memo" });
-  expect(claude.whyNotSynced).toBe("this server does not give out its files");
+  expect((await anybody.get("zip", { name: "pdf" })).status).toBe(400);
+  expect((await anybody.json("arrival", { name: "memo", host: "claude" })).way).toBe("mcp");
+  expect((await anybody.json("guide", { host: "claude", url })).whyNoSetup).toContain("middleware");
 });
 
 test("the settings to paste hold the visitor's own key, and are for no project's file", async () => {
-  const guides = await ada.json("hosts", { url: `${url}mcp` });
+  const hosts = ["claude", "vscode", "cursor", "codex", "copilot", "gemini", "opencode"];
+  const guides = await Promise.all(hosts.map(async (host) => (await ada.json("guide", { host, url })).mcp));
   const [claude] = guides;
   expect(claude.text).toBe(
     `claude mcp add --transport http acme ${url}mcp --scope user --header 'Authorization: Bearer ${key}'`,
   );
-  expect(guides.filter(({ text }) => !text.includes(key)).map(({ host }) => host)).toEqual(["Claude Desktop"]);
+  expect(guides.filter(({ text }) => !text.includes(key))).toEqual([]);
   expect(guides.filter(({ where }) => /^(\.|opencode)/.test(where))).toEqual([]);
 });
 

@@ -82,17 +82,16 @@ inBrowser("the pages, where nobody signs in", () => {
     await expectTexts(page.getByRole("tab")).toEqual(["Files", "History", "Use in your host"]);
   });
 
-  test("each host has its own way to use a prompt, and sync is offered only where it would bring it", async () => {
-    const { page, tab, pick } = await openPage(`${url}?prompt=memo&tab=use`);
-    await tab("Codex");
-    await expectTexts(page.locator("main pre")).toEqual([
-      `[mcp_servers.acme]\nurl = "${url}mcp"`,
-      "Use the prompt memo",
-      `cuecard sync ${url}mcp --for codex`,
-    ]);
-    await pick("Code review");
-    await tab("Use in your host");
-    await page.getByText("cannot make a file of this for Codex: it needs other files").waitFor();
+  test("each host has its own way to use a prompt", async () => {
+    const { page } = await openPage(`${url}?prompt=memo&tab=use`);
+    await page.getByLabel("Codex").check();
+    await expectTexts(page.locator("main pre")).toEqual(["Use the prompt memo"]);
+    await page.getByLabel("Claude Code").check();
+    await expectTexts(page.locator("main pre")).toEqual(["memo"]);
+
+    await page.getByRole("link", { name: "connect Claude Code" }).click();
+    await expectTexts(page.locator("main pre")).toEqual([expect.stringContaining(`add ${url}hosts/claude.git\n`)]);
+    expect(await page.getByText(/your key|What is recorded/i).count()).toBe(0);
   });
 
   test("on a phone, it shows the list or one page, and nothing is wider than the screen", async () => {

@@ -79,3 +79,16 @@ export async function openWithKey(address: string, key: string, options?: PageOp
   await opened.button(/^Signed in as/).waitFor();
   return opened;
 }
+
+/** The same through oidc-provider's own pages. */
+export async function openAtIssuer(address: string, issuer: string, login: string, options?: PageOptions) {
+  const opened = await openPage(address, { ...options, alsoVisits: issuer });
+  const { page, button } = opened;
+  await page.getByRole("link", { name: "Sign in" }).click();
+  await page.locator("[name=login]").fill(login);
+  await page.locator("[name=password]").fill("any");
+  await button("Sign-in").click();
+  await button("Continue").click();
+  await button(`Signed in as ${login}`).waitFor();
+  return opened;
+}

@@ -5,7 +5,7 @@ import { hostNamed, tracked, travelTo } from "../operations/support.js";
 import { signIn, startAuthorizationServer } from "../support/authorization.js";
 import { expectTexts, inBrowser, openPage, type PageOptions } from "../support/browser.js";
 import { LIBRARY, MARKUP } from "./library.js";
-import { cookiesOf, SECRET, serveCatalogue, startBalancer, visitorAt } from "./serve.js";
+import { cookiesOf, openAtIssuer, SECRET, serveCatalogue, startBalancer, visitorAt } from "./serve.js";
 
 const roles = {
   ada: ["engineer"],
@@ -34,17 +34,8 @@ beforeAll(async () => {
     replicas.push(replica.url);
 });
 
-async function signInAs(login: string, query = "", options: PageOptions = {}) {
-  const opened = await openPage(url + query, { ...options, alsoVisits: issuer });
-  const { page, button } = opened;
-  await page.getByRole("link", { name: "Sign in" }).click();
-  await page.locator("[name=login]").fill(login);
-  await page.locator("[name=password]").fill("any");
-  await button("Sign-in").click();
-  await button("Continue").click();
-  await button(`Signed in as ${login}`).waitFor();
-  return opened;
-}
+const signInAs = (login: string, query = "", options: PageOptions = {}) =>
+  openAtIssuer(url + query, issuer, login, options);
 
 for (const browser of ["chromium", "firefox"] as const) {
   inBrowser(
@@ -62,8 +53,10 @@ for (const browser of ["chromium", "firefox"] as const) {
         await tab("Files");
         await button(/forms\.md/).click();
         await expectTexts(page.locator("main pre")).toEqual(["All about forms"]);
-        await tab("Use in your host");
-        await expectTexts(page.locator("main pre")).toContain(`cuecard sync ${url}mcp --for claude`);
+        await page.getByRole("link", { name: "Connect your host" }).click();
+        await page.getByLabel("Claude Code").check();
+        await button("Make my key").click();
+        await expectTexts(page.locator("main pre")).toEqual([expect.stringContaining("plugin marketplace add")]);
         expect(await page.evaluate(() => document.cookie)).not.toContain("cuecard");
 
         await button("Signed in as ada").click();

@@ -7,15 +7,9 @@ import { startProgram } from "../cluster/programs.js";
 import { DRIVERS } from "./support/drivers.js";
 import { CLI, machine } from "./support/machine.js";
 
-const TITLES = {
-  claude: "Claude Code",
-  codex: "Codex",
-  copilot: "Copilot CLI",
-  gemini: "Gemini CLI",
-  opencode: "opencode",
-};
+const HOSTS = ["claude", "codex", "copilot", "gemini", "opencode"];
 
-test.each(Object.keys(TITLES))("the catalogue's settings connect %s to a server with keys, as pasted", async (host) => {
+test.each(HOSTS)("the catalogue's settings connect %s to a server with keys, as pasted", async (host) => {
   const user = machine({
     "lib/cuecard.yaml": "name: team\nsources: { all: { path: all, roles: [dev] } }",
     "lib/all/fix.md": "Fix",
@@ -26,8 +20,8 @@ test.each(Object.keys(TITLES))("the catalogue's settings connect %s to a server 
   const server = await startProgram(process.execPath, args, /http:\S+\/mcp/);
   onTestFinished(async () => void (await server.stop()));
   const [url] = /http:\S+\/mcp/.exec(server.readyLine);
-  const guides = await (await withKey(new URL("/", url).href, key)).json("hosts", { url });
-  const { where, text } = guides.find((guide) => guide.host === TITLES[host]);
+  const pages = new URL("/", url).href;
+  const { where, text } = (await (await withKey(pages, key)).json("guide", { host, url: pages })).mcp;
 
   const { env } = await user.setUp(host);
   const file = where.replace("~", user.home);

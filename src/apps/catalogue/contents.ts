@@ -1,11 +1,13 @@
 import { ErrorCode, MCPError } from "../../framework/protocol/errors.js";
 import type { PromptListing } from "../../framework/protocol/types.js";
-import type { Entry } from "../../framework/sources/entry.js";
+import { componentUri } from "../../framework/sources/component-uri.js";
+import { type Entry, isReadableKind } from "../../framework/sources/entry.js";
 import { kindOf } from "../../framework/sources/library.js";
+import { componentCard, listComponents } from "./components.js";
 import type { Card, Contents } from "./contract.js";
 import type { Visitor } from "./visitor.js";
 
-/** A card for each prompt and skill that the visitor's own lists have. */
+/** A card for each item that the visitor's own lists have. */
 export async function contentsFor(visitor: Visitor): Promise<Omit<Contents, "description">> {
   const [{ prompts = [] }, { skills = [] }] = await Promise.all([
     visitor.listPrompts().catch(unlessAbsent),
@@ -19,8 +21,21 @@ export async function contentsFor(visitor: Visitor): Promise<Omit<Contents, "des
     if (entry.item.isForUsers || !entry.prompt?.bundle || !listedSkills.has(entry.prompt.bundle)) continue;
     cards.push({ ...cardOf({ ...entry.item.listing, name }, entry), isModelOnly: true });
   }
+  cards.push(...(await componentCards(visitor)));
   const { commit, channel } = view.releases.find((release) => release.commit) ?? {};
-  return { release: { commit, channel }, cards };
+  const reportsUsage = view.releases.some((release) => release.reportsUsage);
+  return { release: { commit, channel }, reportsUsage, cards };
+}
+
+/** They reach hosts as files, so a server that gives out none shows none. */
+async function componentCards(visitor: Visitor): Promise<Card[]> {
+  const cards = listComponents(visitor.view).map(componentCard);
+  if (cards.length === 0 || !(await visitor.getsWholeFiles())) return [];
+  const { resources } = cards.some(({ kind }) => isReadableKind(kind))
+    ? await visitor.listResources()
+    : { resources: [] };
+  const listed = new Set(resources.map(({ uri }) => uri));
+  return cards.filter(({ kind, listing }) => !isReadableKind(kind) || listed.has(componentUri(kind, listing.name)));
 }
 
 /** A server with no skills has no method to list them. */
@@ -34,6 +49,7 @@ function cardOf({ arguments: _, ...listing }: PromptListing, entry: Entry<"promp
     kind: kindOf(entry?.prompt),
     listing,
     source: entry?.published?.source.name,
+    plugin: entry?.prompt?.plugin,
     isCode: entry?.prompt ? undefined : true,
     isRestricted: entry?.rule && true,
   };

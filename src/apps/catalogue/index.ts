@@ -18,6 +18,7 @@ import { ownPagesOnly } from "./same-origin.js";
 import type { SignInParts } from "./sign-in/parts.js";
 import { signInRoutes } from "./sign-in/routes.js";
 import { Visitor } from "./visitor.js";
+import { skillZip } from "./zip.js";
 
 interface CatalogueOptions {
   /** The folder of the package's build. */
@@ -28,6 +29,7 @@ interface CatalogueOptions {
   advice(): Promise<LibraryProblem[]>;
 }
 
+const NOTHING = "There is no such thing for you.";
 const MOST_PREVIEW_BYTES = 2 ** 20;
 /** Enough for the longest token that a cookie can keep. */
 const MOST_OTHER_BYTES = 16 * 1024;
@@ -65,15 +67,20 @@ export async function catalogueRoutes(server: ServerInternals, options: Catalogu
     const shown = claimed ?? username ?? email ?? userId;
     const canMakeKeys = Boolean(isFromIssuer && options.signIn.personalKeys);
     const visitor = { id: userId, name: shown, roles, isAdmin: isAdmin(caller), canMakeKeys };
-    return c.json({ title, signIn, visitor } satisfies Visit);
+    const hasPersonalKeys = Boolean(options.signIn.personalKeys);
+    return c.json({ title, signIn, visitor, hasPersonalKeys } satisfies Visit);
   });
   api.use("/contents", compress());
-  for (const [route, read] of Object.entries(readsOf(server.settings, options.advice))) {
+  for (const [route, read] of Object.entries(readsOf(server, options.advice))) {
     api.get(`/${route}`, async (c) => {
       const found = await read(await visitorOf(c), c.req.query());
-      return found ? c.json(found) : c.text("There is no such thing for you.", 404);
+      return found ? c.json(found) : c.text(NOTHING, 404);
     });
   }
+  api.get("/zip", async (c) => {
+    const zip = await skillZip(await visitorOf(c), c.req.query("name") ?? "");
+    return zip ? c.body(zip, 200, { "Content-Type": "application/zip" }) : c.text(NOTHING, 404);
+  });
   api.post("/preview", async (c) => {
     const visitor = await visitorOf(c);
     const message = Object(parseJson(await c.req.text(), limits.nesting));

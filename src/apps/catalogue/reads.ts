@@ -1,32 +1,51 @@
-import type { ServerSettings } from "../../framework/server/options.js";
-import { type LibraryProblem, type LibraryStatus, STATUS_METHOD, USAGE_METHOD } from "../../operations/usage/types.js";
-import { detailFor, fileFor, readableBy } from "./card.js";
+import type { ServerInternals } from "../../framework/server/internals.js";
+import { latestDeliveries } from "../../operations/usage/deliveries.js";
+import {
+  type LibraryProblem,
+  type LibraryStatus,
+  PEOPLE_METHOD,
+  STATUS_METHOD,
+  USAGE_METHOD,
+} from "../../operations/usage/types.js";
+import { arrivalFor } from "./arrival.js";
+import { type Asked, detailFor, fileFor, isComponentKind, readableBy, readableComponent } from "./card.js";
 import { contentsFor } from "./contents.js";
 import type { Contents } from "./contract.js";
-import { Histories } from "./history/index.js";
-import { hostGuides } from "./hosts.js";
+import { guideFor } from "./guide.js";
+import { Histories, type Traced } from "./history/index.js";
 import type { Visitor } from "./visitor.js";
 
 /** Gives nothing for what is hidden, just as for what does not exist. */
 type Read = (visitor: Visitor, query: Partial<Record<string, string>>) => Promise<object | undefined>;
 
 /** What a visitor can get, by its route. */
-export function readsOf(settings: ServerSettings, advice: () => Promise<LibraryProblem[]>): Record<string, Read> {
-  const { description, oauth } = settings;
+export function readsOf(server: ServerInternals, advice: () => Promise<LibraryProblem[]>): Record<string, Read> {
+  const { description } = server.settings;
   const histories = new Histories();
   return {
     contents: async (visitor): Promise<Contents> => ({ description, ...(await contentsFor(visitor)) }),
-    card: (visitor, { name = "" }) => detailFor(visitor, name),
-    file: (visitor, { name = "", path = "" }) => fileFor(visitor, name, path),
-    history: async (visitor, { name = "", limit }) => {
-      const readable = await readableBy(visitor, name);
-      return readable && histories.read(visitor, readable, Number(limit) || 1);
+    card: detailFor,
+    file: (visitor, query) => fileFor(visitor, query, query.path ?? ""),
+    history: async (visitor, query) => {
+      const item = await itemToTrace(visitor, query);
+      return item && histories.read(visitor, item, Number(query.limit) || 1);
     },
-    // Without OAuth, only the browser knows the server's public address.
-    hosts: (visitor, { url = "", name = "" }) => hostGuides(oauth?.resource ?? url, settings.name, visitor, name),
+    guide: (visitor, query) => guideFor(server, visitor, query),
+    arrival: arrivalFor,
+    deliveries: async ({ caller }) => (caller ? latestDeliveries(server, caller.userId) : []),
+    people: (visitor, { days }) => visitor.request(PEOPLE_METHOD, { days: days && Number(days) }),
     usage: (visitor, { days }) => visitor.request(USAGE_METHOD, { days: days && Number(days) }),
     status: async (visitor) => withAdvice((await visitor.request(STATUS_METHOD)) as LibraryStatus, await advice()),
   };
+}
+
+async function itemToTrace(visitor: Visitor, asked: Asked): Promise<Traced | undefined> {
+  if (isComponentKind(asked.kind)) {
+    const { entry } = (await readableComponent(visitor, asked)) ?? {};
+    return entry && { entry, file: entry.item.file };
+  }
+  const readable = await readableBy(visitor, asked.name ?? "");
+  return readable && { entry: readable.entry, file: readable.prompt.file, bundle: readable.prompt.bundle };
 }
 
 function withAdvice(status: LibraryStatus, advice: LibraryProblem[]): LibraryStatus {

@@ -1,8 +1,9 @@
 import type { Caller } from "../../framework/access/caller.js";
 import { Client } from "../../framework/client/client.js";
 import { messagesOf } from "../../framework/client/messages.js";
-import { MCPError } from "../../framework/protocol/errors.js";
+import { ErrorCode, MCPError } from "../../framework/protocol/errors.js";
 import { modernHeaders } from "../../framework/protocol/header-value.js";
+import { SYNC_READ } from "../../framework/protocol/sync.js";
 import type { JsonObject, LooseObject } from "../../framework/protocol/types.js";
 import { MetaKey, MODERN_VERSION } from "../../framework/protocol/versions.js";
 import type { ServerInternals } from "../../framework/server/internals.js";
@@ -45,6 +46,15 @@ export class Visitor extends Client {
     return this.#server.serving.fetch(request, { caller: this.caller, isPreview: true });
   }
 
+  /** A server that keeps its files from `sync` keeps them from the catalogue too. Rejects with its reason. */
+  async requireWholeFiles(): Promise<void> {
+    await this.request(SYNC_READ, { digests: [] });
+  }
+
+  async getsWholeFiles(): Promise<boolean> {
+    return (await unlessRefused(this.requireWholeFiles().then(() => true))) ?? false;
+  }
+
   close(): void {}
 
   protected async send(method: string, params: JsonObject): Promise<LooseObject> {
@@ -55,5 +65,19 @@ export class Visitor extends Client {
 
   protected answer(): never {
     throw new MCPError("The server asked a question, which only a preview can answer.");
+  }
+}
+
+/** As against a server that is too busy to say. */
+export function isRefusal(error: unknown): error is MCPError {
+  return error instanceof MCPError && error.code !== ErrorCode.RateLimited && error.code !== ErrorCode.Unavailable;
+}
+
+export async function unlessRefused<Result>(request: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (isRefusal(error)) return undefined;
+    throw error;
   }
 }

@@ -47,6 +47,7 @@ const NONE: readonly never[] = [];
 /** A library as one channel serves it, indexed by name. It never changes. */
 export class Release {
   readonly commit: string | undefined;
+  readonly reportsUsage: boolean;
   /** Each distinct rule of an item, a plugin or a file. */
   readonly rules = new Set<Rule>();
   /** Each source, in order, with its plugins. */
@@ -61,12 +62,13 @@ export class Release {
 
   /** `order` is the library's place among the server's, from 1. */
   constructor(
-    { sources, aliases, commit }: Library,
+    { sources, aliases, commit, reportsUsage }: Library,
     order: number,
     readonly channel: string | undefined,
     index = new SharedIndex(order),
   ) {
     this.commit = commit;
+    this.reportsUsage = reportsUsage === true;
     this.#index = index;
     this.#library = { sources, aliases };
     this.#aliases = new Map(Object.entries(aliases ?? {}).map(([alias, name]) => [normalName(alias), name]));

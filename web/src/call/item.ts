@@ -9,9 +9,10 @@ export interface ItemKey {
   key: string;
 }
 
-/** A prompt, tool, resource or template that the server lists. */
+/** A prompt, tool, resource or template that the server lists, or a component of its library. */
 export interface Item extends ItemKey {
   listing: Listing;
+  isLeftOut?: boolean;
 }
 
 export function idOf({ kind, key }: ItemKey): string {

@@ -1,11 +1,26 @@
-import { Braces, FileText, GraduationCap, MessageSquareText, Wrench } from "lucide-preact";
+import {
+  Bot,
+  Braces,
+  FileText,
+  GraduationCap,
+  MessageSquareText,
+  ScrollText,
+  Server,
+  Webhook,
+  Wrench,
+} from "lucide-preact";
 import type { JSX } from "preact";
 import type { Listing } from "../mcp/types.js";
 import { theme } from "./theme.js";
 
 const GLYPHS = {
   prompts: MessageSquareText,
-  skills: GraduationCap,
+  prompt: MessageSquareText,
+  skill: GraduationCap,
+  subagent: Bot,
+  instruction: ScrollText,
+  hooks: Webhook,
+  mcp: Server,
   tools: Wrench,
   resources: FileText,
   resourceTemplates: Braces,

@@ -1,15 +1,16 @@
-import { Info } from "lucide-preact";
+import { Info, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 
 interface NoteProps {
   children: ComponentChildren;
+  isWarning?: boolean;
   action?: { label: string; onClick: () => void };
 }
 
-export function Note({ children, action }: NoteProps): JSX.Element {
+export function Note({ children, isWarning, action }: NoteProps): JSX.Element {
   return (
-    <div class="note">
-      <Info />
+    <div class={isWarning ? "note caution" : "note"}>
+      {isWarning ? <TriangleAlert /> : <Info />}
       <span>{children}</span>
       {action && (
         <button type="button" class="link" onClick={action.onClick}>

@@ -1,11 +1,10 @@
 // An item's history, from git's log and blame. It has no text but today's, so it needs no rule of its own.
 
-import { allOf, allows } from "../../../framework/access/rule.js";
 import { ErrorCode, MCPError } from "../../../framework/protocol/errors.js";
-import { isSkill, type PromptFile } from "../../../framework/sources/library.js";
+import type { Entry } from "../../../framework/sources/entry.js";
+import { type Bundle, isSkill, type PromptFile } from "../../../framework/sources/library.js";
 import { blobId } from "../../../library/trees/git/blobs.js";
 import { isInside, joinPath, parentOf, pathFrom } from "../../../library/trees/paths.js";
-import { type Readable, requireWholeFiles } from "../card.js";
 import type { History } from "../contract.js";
 import type { Visitor } from "../visitor.js";
 import { Repository } from "./repository.js";
@@ -14,18 +13,25 @@ import { Turns } from "./turns.js";
 
 type File = Pick<PromptFile, "path" | "bytes">;
 
+/** An item that the server has just agreed to give the visitor, with only the files that they may see. */
+export interface Traced {
+  entry: Entry;
+  file: File & Pick<PromptFile, "used">;
+  bundle?: Bundle;
+}
+
 const MOST_REVISIONS = 100;
 
 export class Histories {
   readonly #turns = new Turns();
 
   /** The newest `limit` changes. */
-  async read(visitor: Visitor, readable: Readable, limit: number): Promise<History> {
-    await requireWholeFiles(visitor);
+  async read(visitor: Visitor, item: Traced, limit: number): Promise<History> {
+    await visitor.requireWholeFiles();
     const most = Math.max(1, Math.min(Math.floor(limit), MOST_REVISIONS));
     try {
       const { revisions, hasMore } = await this.#turns.take(visitor.caller?.userId ?? "", () =>
-        readHistory(visitor, readable, most),
+        readHistory(visitor, item, most),
       );
       return { revisions, hasMore: hasMore && most < MOST_REVISIONS };
     } catch (error) {
@@ -34,28 +40,29 @@ export class Histories {
   }
 }
 
-async function readHistory(visitor: Visitor, readable: Readable, limit: number): Promise<History> {
-  const { entry, prompt } = readable;
+async function readHistory(visitor: Visitor, item: Traced, limit: number): Promise<History> {
+  const { entry, file, bundle } = item;
   const origin = entry.published?.source.origin;
   const repository = origin && (await Repository.find(origin, visitor.signal));
   if (!repository) return { revisions: [], hasMore: false };
 
   const inGit = (path: string): string => joinPath(repository.folder, pathFrom(origin.path, path));
-  const files = listFiles(visitor, readable)
+  const files = listFiles(item)
     .filter(({ path }) => isInside(path, origin.path))
     .map(({ path, bytes }) => ({ path, bytes, pathInGit: inGit(path), from: repository.commit }));
   // A git source has the commits of another repository.
   const branch = entry.published?.source.commit ? undefined : entry.published?.commit;
   const traced = branch && branch !== repository.commit ? await fromBranch(repository, branch, files) : files;
-  const folder = prompt.bundle && isSkill(prompt.bundle) ? parentOf(inGit(prompt.file.path)) : undefined;
+  const folder = bundle && isSkill(bundle) ? parentOf(inGit(file.path)) : undefined;
   return traceFiles(repository, traced, folder, limit);
 }
 
-/** Its own file, what that renders or attaches, and the files of its skill that the visitor may see. */
-function listFiles({ caller }: Visitor, { prompt: { file, bundle } }: Readable): File[] {
-  const inSkill = (bundle && isSkill(bundle) ? bundle.files : [])
-    .filter(({ rules = [] }) => allows(allOf(rules), caller))
-    .map(({ path, bytes }) => ({ path: joinPath(parentOf(file.path), path), bytes }));
+/** Its own file, what that renders or attaches, and the files of its skill. */
+function listFiles({ file, bundle }: Traced): File[] {
+  const inSkill = (bundle && isSkill(bundle) ? bundle.files : []).map(({ path, bytes }) => ({
+    path: joinPath(parentOf(file.path), path),
+    bytes,
+  }));
   const files = [file, ...(file.used ?? []), ...inSkill];
   return [...new Map(files.map((each) => [each.path, each])).values()];
 }

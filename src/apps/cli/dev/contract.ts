@@ -1,8 +1,14 @@
 // What the routes under /dev tell the page: only that which MCP itself does not carry.
 
 import type { JsonSchema } from "../../../framework/schema/json-schema.js";
+import type { Card, ComponentText } from "../../catalogue/contract.js";
 
-export type Kind = "prompts" | "tools" | "resources" | "resourceTemplates";
+/** Those that MCP lists. */
+export type ListKind = "prompts" | "tools" | "resources" | "resourceTemplates";
+export type Kind = ListKind | ComponentText["kind"];
+
+/** The components that a caller sees. */
+export type Components = (Card & { kind: Kind })[];
 
 export interface Rule {
   roles?: readonly string[];
@@ -55,6 +61,8 @@ export interface Detail {
   /** Changes with each save that is served, and with each start of the command. A handler cannot change it. */
   revision: string;
   inputSchema?: JsonSchema;
+  component?: ComponentText;
+  plugin?: string;
   /** Also for an item that has gone, if the page has shown it before. */
   source?: Place;
 }

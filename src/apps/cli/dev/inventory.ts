@@ -1,11 +1,17 @@
-import type { LocalCaller, MCPServer } from "../../../index.js";
+import { join } from "node:path";
+import { Caller } from "../../../framework/access/caller.js";
+import { partsOf } from "../../../framework/access/rule.js";
+import type { ComponentKind, Listed } from "../../../framework/sources/entry.js";
+import { addTo } from "../../../framework/support/maps.js";
+import type { InspectedItem, LocalCaller, MCPServer } from "../../../index.js";
+import { pathFrom } from "../../../library/trees/paths.js";
+import { componentCard, componentText, listComponents } from "../../catalogue/components.js";
 import { Causes } from "./causes.js";
-import type { Detail, Failure, Kind, Paths, Status } from "./contract.js";
+import type { Components, Detail, Failure, Kind, Paths, Status } from "./contract.js";
 import { failureOf } from "./failures.js";
 import { placeOf } from "./places.js";
 
-type Items = ReturnType<MCPServer["inspect"]>;
-type Item = Items[Kind][number];
+type Item = Pick<InspectedItem, "key" | "rules" | "inputSchema" | "source"> & Pick<Detail, "component">;
 
 export type ItemQuery = { kind?: string; key?: string };
 
@@ -39,8 +45,17 @@ export class Inventory {
 
   describe({ kind = "", key }: ItemQuery): Omit<Detail, "revision"> {
     const items = this.#current().items.get(kind);
-    const { inputSchema, source } = items?.find((item) => item.key === key) ?? {};
-    return { inputSchema, source: source && placeOf(source.file, source.line) };
+    const { inputSchema, source, component } = items?.find((item) => item.key === key) ?? {};
+    const prompt =
+      kind === "prompts" ? this.#server.internals.registry.everything().find("prompt", key ?? "") : undefined;
+    const plugin = (component ?? prompt?.prompt)?.plugin;
+    return { inputSchema, component, plugin, source: source && placeOf(source.file, source.line) };
+  }
+
+  /** Those of the caller that a query string names. */
+  components(search: string): Components {
+    const view = this.#server.internals.registry.viewFor(Caller.local(this.callerFor(search)));
+    return listComponents(view).map(componentCard);
   }
 
   paths(): Paths {
@@ -74,10 +89,20 @@ export class Inventory {
   #current(): Taken {
     if (this.#taken) return this.#taken;
     const items = new Map<Kind, Item[]>(Object.entries(this.#server.inspect()) as [Kind, Item[]][]);
+    for (const listed of listComponents(this.#server.internals.registry.everything())) {
+      addTo(items, listed.entry.item.kind, inspectComponent(listed));
+    }
     const restricted = [...items].flatMap(([kind, list]) =>
       list.filter(({ rules }) => rules.length > 0).map(({ key, rules }) => ({ kind, key, rules })),
     );
     this.#taken = { items, restricted };
     return this.#taken;
   }
+}
+
+function inspectComponent({ name, entry }: Listed<ComponentKind>): Item {
+  const origin = entry.published?.source.origin;
+  const isOnDisk = origin && !origin.repository;
+  const source = isOnDisk ? { file: join(origin.root, pathFrom(origin.path, entry.item.file.path)) } : undefined;
+  return { key: name, rules: partsOf(entry.rule), source, component: componentText(entry) };
 }

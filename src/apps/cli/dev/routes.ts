@@ -38,10 +38,12 @@ export async function createRoutes(workspace: Workspace): Promise<Hono> {
 
   app.get("/dev/paths", async (c) => c.json(await ask("paths")));
 
+  app.get("/dev/components", async (c) => c.json(await ask("components", new URL(c.req.url).search)));
+
   app.get("/dev/detail", async (c) => {
     const revision = `${started}/${workspace.revision}`;
-    const { inputSchema, source } = await ask("describe", c.req.query());
-    return c.json({ revision, inputSchema, source: sources.offerDefinition(c.req.query(), source) } satisfies Detail);
+    const { source, ...rest } = await ask("describe", c.req.query());
+    return c.json({ ...rest, revision, source: sources.offerDefinition(c.req.query(), source) } satisfies Detail);
   });
 
   app.get("/dev/source", async (c) => {

@@ -3,9 +3,12 @@ import type { LibraryStatus, UsageReport } from "../../../../src/operations/usag
 import { Note } from "../../ui/note.js";
 import { Tabs } from "../../ui/tabs.js";
 import { Pending } from "../shell/pending.js";
+import { visit } from "../state/library.js";
 import { adjust, parameter } from "../state/route.js";
 import { useCatalogue } from "../state/use-catalogue.js";
 import { dayText } from "./format.js";
+import { Keys } from "./keys.js";
+import { People } from "./people.js";
 import { Status } from "./status.js";
 import { Unused } from "./unused.js";
 import { Usage } from "./usage.js";
@@ -20,6 +23,8 @@ export function Admin(): JSX.Element {
   const tabs = [
     { id: "usage", content: "Usage" },
     { id: "unused", content: "Unused" },
+    { id: "people", content: "People" },
+    ...(visit.value?.hasPersonalKeys ? [{ id: "keys", content: "Keys" }] : []),
     { id: "status", content: <>Release and problems {Boolean(problems) && <span class="badge">{problems}</span>}</> },
   ];
   const tab = tabs.find(({ id }) => id === parameter("admin"))?.id ?? "usage";
@@ -30,7 +35,9 @@ export function Admin(): JSX.Element {
         <Tabs label="Admin" tabs={tabs} current={tab} onPick={(admin) => adjust({ admin })} />
       </div>
       {tab === "status" && (status.body ? <Status status={status.body} /> : <Pending error={status.error} />)}
-      {tab !== "status" && (
+      {tab === "people" && <People />}
+      {tab === "keys" && <Keys />}
+      {(tab === "usage" || tab === "unused") && (
         <div key={tab} class="page admin">
           <header>
             <div>

@@ -1,3 +1,4 @@
+import { HOSTS } from "../../../../src/framework/hosts/hosts.js";
 import { DAY_MS, dayOf } from "../../../../src/operations/usage/days.js";
 import type { Breakdown } from "../../../../src/operations/usage/types.js";
 
@@ -6,6 +7,15 @@ const days = new Intl.DateTimeFormat("en", { day: "numeric", month: "short", tim
 /** "Jan 2", for a day or a time in ISO 8601. */
 export function dayText(iso: string): string {
   return days.format(new Date(iso));
+}
+
+/** "Jan 2, 14:05 UTC". */
+export function timeText(iso: string): string {
+  return `${dayText(iso)}, ${new Date(iso).toISOString().slice(11, 16)} UTC`;
+}
+
+export function hostTitle(id: string): string {
+  return HOSTS.find((host) => host.id === id)?.title ?? id;
 }
 
 export function numberText(count: number): string {

@@ -3,14 +3,17 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { UsageRow } from "../../../../src/operations/usage/types.js";
 import { Link } from "../shell/link.js";
-import { contents } from "../state/library.js";
+import { contents, isCallable } from "../state/library.js";
 import { addressOf, pageOf } from "../state/route.js";
 import { numberText } from "./format.js";
 
 const PAGE = 50;
 
 /** An admin has the figures of every prompt, but the page of only those that are theirs to see. */
-export const cardsByName = computed(() => new Map(contents.value?.cards.map((card) => [card.listing.name, card])));
+export const cardsByName = computed(() => {
+  const cards = contents.value?.cards.filter(({ kind }) => isCallable(kind));
+  return new Map(cards?.map((card) => [card.listing.name, card]));
+});
 
 export function RowName({ row: { name, kind, isServed } }: { row: UsageRow }): JSX.Element {
   const card = cardsByName.value.get(name);
@@ -41,5 +44,29 @@ export function Paged<Row>({
         </button>
       )}
     </>
+  );
+}
+
+export function PersonSearch({ query, onQuery }: { query: string; onQuery: (query: string) => void }): JSX.Element {
+  return (
+    <input
+      class="input person-search"
+      type="search"
+      aria-label="Find a person"
+      placeholder="Find a person"
+      value={query}
+      onInput={({ currentTarget }) => onQuery(currentTarget.value)}
+    />
+  );
+}
+
+export function Figure({ label, value, outOf }: { label: string; value: number; outOf?: number }): JSX.Element {
+  return (
+    <div class="card">
+      <dt>{label}</dt>
+      <dd>
+        {numberText(value)} {outOf !== undefined && <small>of {numberText(outOf)}</small>}
+      </dd>
+    </div>
   );
 }

@@ -1,12 +1,11 @@
 import { ChartColumn, ChevronRight } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { HOSTS } from "../../../../src/framework/hosts/hosts.js";
 import type { UsageReport, UsageRow } from "../../../../src/operations/usage/types.js";
 import { Blank } from "../../ui/blank.js";
 import { DailyChart, Shares, Sparkline } from "./charts.js";
-import { daysOf, dayText, numberText } from "./format.js";
-import { Paged, RowName } from "./rows.js";
+import { daysOf, dayText, hostTitle, numberText } from "./format.js";
+import { Figure, Paged, RowName } from "./rows.js";
 
 export function Usage({ report }: { report: UsageReport }): JSX.Element {
   const days = daysOf(report);
@@ -60,17 +59,6 @@ export function Usage({ report }: { report: UsageReport }): JSX.Element {
   );
 }
 
-function Figure({ label, value, outOf }: { label: string; value: number; outOf?: number }): JSX.Element {
-  return (
-    <div class="card">
-      <dt>{label}</dt>
-      <dd>
-        {numberText(value)} {outOf !== undefined && <small>of {numberText(outOf)}</small>}
-      </dd>
-    </div>
-  );
-}
-
 function UsedRow({ row, days }: { row: UsageRow; days: string[] }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   const versionText = (version: string): string =>
@@ -113,8 +101,4 @@ function UsedRow({ row, days }: { row: UsageRow; days: string[] }): JSX.Element 
       )}
     </>
   );
-}
-
-function hostTitle(id: string): string {
-  return HOSTS.find((host) => host.id === id)?.title ?? id;
 }

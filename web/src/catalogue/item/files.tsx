@@ -5,7 +5,7 @@ import type { ResourceContents } from "../../../../src/framework/protocol/types.
 import { Binary, Text } from "../../result/message-list.js";
 import { CopyButton } from "../../ui/copy-button.js";
 import { Pending } from "../shell/pending.js";
-import { adjust, parameter } from "../state/route.js";
+import { adjust, parameter, queryFor } from "../state/route.js";
 import { useCatalogue } from "../state/use-catalogue.js";
 
 export function Files({ card, files }: { card: Card; files: CardDetail["files"] }): JSX.Element {
@@ -30,8 +30,8 @@ export function Files({ card, files }: { card: Card; files: CardDetail["files"] 
   );
 }
 
-function File({ card: { listing }, path }: { card: Card; path: string }): JSX.Element {
-  const { body, error } = useCatalogue<ResourceContents>("file", { name: listing.name, path });
+function File({ card, path }: { card: Card; path: string }): JSX.Element {
+  const { body, error } = useCatalogue<ResourceContents>("file", { ...queryFor(card), path });
   if (!body) return <Pending error={error} />;
   return (
     <article class="card" aria-label="File">

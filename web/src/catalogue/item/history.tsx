@@ -6,14 +6,15 @@ import { MarkedText } from "../../result/marked-text.js";
 import { Blank } from "../../ui/blank.js";
 import { Pending } from "../shell/pending.js";
 import { Commit } from "../shell/release.js";
+import { queryFor } from "../state/route.js";
 import { useCatalogue } from "../state/use-catalogue.js";
 
 const PAGE = 10;
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
-export function HistoryView({ card: { listing } }: { card: Card }): JSX.Element {
+export function HistoryView({ card }: { card: Card }): JSX.Element {
   const [count, setCount] = useState(PAGE);
-  const { body, error } = useCatalogue<History>("history", { name: listing.name, limit: String(count) });
+  const { body, error } = useCatalogue<History>("history", { ...queryFor(card), limit: String(count) });
   if (!body) return <Pending error={error} />;
   const { revisions, hasMore } = body;
   if (revisions.length === 0) {

@@ -1,6 +1,7 @@
 import { CircleAlert } from "lucide-preact";
 import type { JSX } from "preact";
 import { Admin } from "../admin/admin.js";
+import { ConnectPage } from "../connect/connect-page.js";
 import { CardPage, Unlisted } from "../item/card-page.js";
 import { contents, failure, mustSignIn, openCard, refresh, visit } from "../state/library.js";
 import { parameter, selection } from "../state/route.js";
@@ -40,5 +41,6 @@ export function App(): JSX.Element {
 function Main(): JSX.Element {
   const card = openCard.value;
   if (card) return <CardPage key={`${card.kind} ${card.listing.name}`} card={card} />;
+  if (parameter("page") === "connect") return <ConnectPage />;
   return selection.value ? <Unlisted key={selection.value.name} {...selection.value} /> : <Home />;
 }

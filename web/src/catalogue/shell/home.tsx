@@ -1,22 +1,26 @@
+import { Plug } from "lucide-preact";
 import type { JSX } from "preact";
-import { counted } from "../../ui/counted.js";
-import { HostGuides } from "../item/host-guides.js";
+import type { CardKind } from "../../../../src/apps/catalogue/contract.js";
+import { countedKind } from "../../ui/kinds.js";
 import { chosenValue, facets } from "../state/facets.js";
 import { contents, visit } from "../state/library.js";
 import { addressOf, type Filter } from "../state/route.js";
 import { Link } from "./link.js";
 import { ReleaseText } from "./release.js";
 
+const names = new Intl.ListFormat("en");
+
 const MOST_CHIPS = 18;
 const HEADINGS: [Filter, string][] = [
   ["source", "Sources"],
+  ["plugin", "Plugins"],
   ["tag", "Tags"],
   ["owner", "Owners"],
 ];
 
 export function Home(): JSX.Element {
   const { description, release, cards = [] } = contents.value ?? {};
-  const counts = facets.value.kind.map(([kind, count]) => counted(count, kind));
+  const counts = facets.value.kind.map(([kind, count]) => countedKind(count, kind as CardKind));
   const groups = HEADINGS.filter(([filter]) => facets.value[filter].some(([, count]) => count < cards.length));
   return (
     <div class="page">
@@ -24,7 +28,7 @@ export function Home(): JSX.Element {
         <h1>{visit.value?.title}</h1>
         {description && <p>{description}</p>}
         <p>
-          {counts.join(" and ") || "Nothing"} for you to use
+          {names.format(counts) || "Nothing"} for you to use
           {release?.commit && (
             <>
               , from <ReleaseText {...release} />
@@ -33,6 +37,15 @@ export function Home(): JSX.Element {
           .
         </p>
       </header>
+      <div class="card offer">
+        <div>
+          <b>Use them in your AI assistant</b>
+          <p class="muted">Choose yours, copy a few lines, and paste them. It takes a minute.</p>
+        </div>
+        <Link class="button primary" to={addressOf({ page: "connect" })}>
+          <Plug /> Get started
+        </Link>
+      </div>
       {groups.length > 0 && (
         <section>
           <h2>Browse</h2>
@@ -59,10 +72,6 @@ export function Home(): JSX.Element {
           </dl>
         </section>
       )}
-      <section>
-        <h2>Get the library in your host</h2>
-        <HostGuides />
-      </section>
     </div>
   );
 }

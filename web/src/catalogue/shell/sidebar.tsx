@@ -1,13 +1,16 @@
-import { Lock } from "lucide-preact";
+import { Lock, Plug } from "lucide-preact";
 import type { JSX } from "preact";
-import type { Card } from "../../../../src/apps/catalogue/contract.js";
+import type { Card, CardKind } from "../../../../src/apps/catalogue/contract.js";
 import { Finder } from "../../list/finder.js";
 import type { Row } from "../../list/item-list.js";
+import { LeftOut } from "../../list/left-out.js";
 import { Blank } from "../../ui/blank.js";
 import { ItemIcon } from "../../ui/item-icon.js";
+import { KIND_WORDS } from "../../ui/kinds.js";
 import { chosenValue, facets, matches } from "../state/facets.js";
 import { contents, openCard } from "../state/library.js";
-import { adjust, FILTERS, type Filter, open, pageOf, parameter } from "../state/route.js";
+import { addressOf, adjust, FILTERS, type Filter, open, pageOf, parameter } from "../state/route.js";
+import { Link } from "./link.js";
 
 const MOST_OPTIONS = 500;
 
@@ -18,6 +21,9 @@ export function Sidebar(): JSX.Element {
   const clear = (): void => adjust(Object.fromEntries(["q", ...FILTERS].map((name) => [name, ""])));
   return (
     <nav class="sidebar" aria-label="Library">
+      <Link class="button primary narrow-only start" to={addressOf({ page: "connect" })}>
+        <Plug /> Use these in your AI assistant
+      </Link>
       <Finder
         label="The library"
         query={parameter("q")}
@@ -71,19 +77,19 @@ function FilterSelect({ filter, total }: { filter: Filter; total: number }): JSX
       <option value="">{chosen ? `Any ${filter}` : label}</option>
       {[...values].sort().map((value) => (
         <option key={value} value={value}>
-          {value}
+          {(filter === "kind" && KIND_WORDS[value as CardKind]?.title) || value}
         </option>
       ))}
     </select>
   );
 }
 
-function rowOf({ kind, listing, isRestricted }: Card): Row {
-  const badge = isRestricted && (
+function rowOf({ kind, listing, isRestricted, isLeftOut }: Card): Row {
+  const lock = isRestricted && (
     <span class="row-lock" role="img" aria-label="Restricted" title="Not everybody can see this">
       <Lock />
     </span>
   );
-  const icon = <ItemIcon kind={`${kind}s`} listing={listing} />;
-  return { id: `${kind} ${listing.name}`, key: listing.name, listing, icon, badge };
+  const icon = <ItemIcon kind={kind} listing={listing} />;
+  return { id: `${kind} ${listing.name}`, key: listing.name, listing, icon, badge: isLeftOut ? <LeftOut /> : lock };
 }

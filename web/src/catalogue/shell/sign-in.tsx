@@ -8,6 +8,7 @@ import { signInAddress, signInWithKey } from "../state/session.js";
 const FAILURES = new Map([
   ["expired", "The sign-in took too long, or began in another browser. Try again."],
   ["denied", "Your identity provider did not let you in."],
+  ["unnamed", "You signed in, but this library does not know you yet. Ask an admin to add your address."],
   ["refused", "You signed in, but this server does not take your token. Its log says why."],
   ["unavailable", "The sign-in could not be completed. Try again; if it lasts, the server's log says why."],
 ]);

@@ -33,8 +33,9 @@ export function TopBar({ canGoBack }: { canGoBack: boolean }): JSX.Element {
             <span class="wide-only">{isAdminPage ? "Library" : "Admin"}</span>
           </Link>
         )}
-        <Link to={addressOf({ page: "home" })} class="button quiet narrow-only" aria-label="Connect your host">
+        <Link to={addressOf({ page: "connect" })} class="button quiet" aria-label="Connect your host">
           <Plug />
+          <span class="wide-only">Connect your host</span>
         </Link>
         {visitor && <Account visitor={visitor} />}
         <ThemeButton />

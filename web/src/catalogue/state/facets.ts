@@ -11,6 +11,7 @@ import { FILTERS, type Filter, parameter } from "./route.js";
 export const VALUES_OF: Record<Filter, (card: Card) => string[]> = {
   kind: ({ kind }) => [kind],
   source: ({ source }) => (source ? [source] : []),
+  plugin: ({ plugin }) => (plugin ? [plugin] : []),
   tag: ({ listing }) => [...new Set(tagsOf(listing).map(plainTag))],
   owner: ownersOf,
 };
@@ -46,7 +47,9 @@ const words = computed(() => parameter("q"));
 const chosen = computed(() => JSON.stringify(FILTERS.map((filter) => [filter, chosenValue(filter)])));
 
 const index = computed(() =>
-  cards.value.map((card) => entryFor(card, card.listing, [card.source, ...VALUES_OF.owner(card)].join("\n"))),
+  cards.value.map((card) =>
+    entryFor(card, card.listing, [card.source, card.plugin, ...VALUES_OF.owner(card)].join("\n")),
+  ),
 );
 
 // Made just after the list has been drawn, so that neither the first page nor the first key waits for it.

@@ -1,6 +1,6 @@
 // Who the visitor is, and what they may see.
 import { batch, computed, signal } from "@preact/signals";
-import type { Contents, Visit } from "../../../../src/apps/catalogue/contract.js";
+import type { CardKind, Contents, Visit } from "../../../../src/apps/catalogue/contract.js";
 import { ErrorCode } from "../../../../src/framework/protocol/errors.js";
 import { stored } from "../../ui/stored.js";
 import { Refusal, readJson } from "../../ui/use-json.js";
@@ -24,8 +24,13 @@ export const mustSignIn = computed(() => {
 export const openCard = computed(() => {
   const { kind, name } = selection.value ?? {};
   const named = (name && contents.value?.cards.filter(({ listing }) => listing.name === name)) || [];
-  return named.find((card) => card.kind === kind) ?? named[0];
+  // A prompt may have become a skill since the link was made.
+  return named.find((card) => card.kind === kind) ?? named.find((card) => isCallable(kind) && isCallable(card.kind));
 });
+
+export function isCallable(kind: CardKind | undefined): boolean {
+  return kind === "prompt" || kind === "skill";
+}
 
 export async function refresh(): Promise<void> {
   const [who, what] = await Promise.allSettled([

@@ -1,8 +1,9 @@
 import { computed } from "@preact/signals";
 import type { Card, CardKind } from "../../../../src/apps/catalogue/contract.js";
 import { type HistoryMethod, navigate, query } from "../../ui/address.js";
+import { KIND_WORDS } from "../../ui/kinds.js";
 
-export const FILTERS = ["kind", "source", "tag", "owner"] as const;
+export const FILTERS = ["kind", "source", "plugin", "tag", "owner"] as const;
 export type Filter = (typeof FILTERS)[number];
 
 /** What narrows the list. It stays in the address while one page after another is opened. */
@@ -11,7 +12,7 @@ const LIST_PARAMETERS = ["q", ...FILTERS];
 type AddressParameters = Record<string, string | undefined>;
 
 export const selection = computed((): { kind: CardKind; name: string } | undefined => {
-  const kind = (["prompt", "skill"] as const).find((each) => query.value.has(each));
+  const kind = (Object.keys(KIND_WORDS) as CardKind[]).find((each) => query.value.has(each));
   return kind && { kind, name: query.value.get(kind) ?? "" };
 });
 
@@ -21,6 +22,11 @@ export function parameter(name: string): string {
 
 export function pageOf({ kind, listing }: Card): AddressParameters {
   return { [kind]: listing.name };
+}
+
+/** How the server's routes are told of a card. */
+export function queryFor({ kind, listing }: Card): Record<string, string> {
+  return { kind, name: listing.name };
 }
 
 /** The address of another page, beside the same list. */

@@ -18,6 +18,6 @@ export async function signOut(): Promise<void> {
   startAfresh();
 }
 
-function post(url: string, body: object): Promise<unknown> {
+export function post<Answer>(url: string, body: object): Promise<Answer> {
   return readJson(url, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
 }

@@ -1,15 +1,18 @@
-import { Lock } from "lucide-preact";
+import { Lock, Package } from "lucide-preact";
 import type { JSX } from "preact";
 import type { Detail } from "../../../../src/apps/cli/dev/contract.js";
 import { placeText } from "../../../../src/apps/cli/dev/contract.js";
 import { type Item, idOf } from "../../call/item.js";
+import { ComponentView } from "../../result/component-view.js";
 import { CopyButton } from "../../ui/copy-button.js";
 import { ItemIcon } from "../../ui/item-icon.js";
+import { KIND_WORDS } from "../../ui/kinds.js";
 import { ProblemList } from "../../ui/problem-list.js";
 import { ruleText } from "../../ui/rule.js";
+import { Source } from "../source/source.js";
 import { rules } from "../state/library.js";
 import { problemsAbout } from "../state/problems.js";
-import { showPlace } from "../state/route.js";
+import { isListKind, openPlace, showPlace } from "../state/route.js";
 import { useDetail } from "../state/use-detail.js";
 import { Trial } from "./trial.js";
 
@@ -22,7 +25,13 @@ export function ItemView({ item }: { item: Item }): JSX.Element {
       {own.length > 0 && (
         <ProblemList problems={own} file={detail?.source?.file} onOpen={(problem) => showPlace(problem, item)} />
       )}
-      {detail && <Trial item={item} detail={detail} />}
+      {detail && isListKind(item.kind) && <Trial item={item} detail={detail} />}
+      {detail?.component && !openPlace.value && <ComponentView component={detail.component} />}
+      {detail?.component && openPlace.value && (
+        <div class="result-body alone">
+          <Source place={openPlace.value} />
+        </div>
+      )}
     </>
   );
 }
@@ -38,6 +47,12 @@ function Heading({ item, detail }: { item: Item; detail: Detail | undefined }): 
         <div class="item-title">
           <h1>{heading}</h1>
           {item.key !== heading && <code>{item.key}</code>}
+          {!isListKind(item.kind) && <span class="badge plain">{KIND_WORDS[item.kind].title}</span>}
+          {detail?.plugin && (
+            <span class="badge plain" title="Its plugin">
+              <Package /> {detail.plugin}
+            </span>
+          )}
           {rule && (
             <span class="badge">
               <Lock /> {ruleText(rule)}

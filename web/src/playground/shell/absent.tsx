@@ -26,7 +26,11 @@ export function Absent({ selected }: { selected: ItemKey }): JSX.Element | null 
         {errors.length > 0 && <ProblemList problems={errors} onOpen={(problem) => showPlace(problem, selected)} />}
         <Blank
           icon={SearchX}
-          title={source && errors.length > 0 ? "Its file has an error" : `No such ${NOUNS[selected.kind]}`}
+          title={
+            source && errors.length > 0
+              ? "Its file has an error"
+              : `No such ${selected.kind === "mcp" ? "MCP settings" : NOUNS[selected.kind]}`
+          }
         >
           The server does not list {name}. If a save brings it back, it shows here with your values.
         </Blank>

@@ -4,9 +4,10 @@ import { Blank } from "../../ui/blank.js";
 import { CopyButton } from "../../ui/copy-button.js";
 import { counted } from "../../ui/counted.js";
 import { MODIFIER } from "../../ui/keys.js";
+import { countedKind } from "../../ui/kinds.js";
 import { ProblemList } from "../../ui/problem-list.js";
 import { library, problems, status } from "../state/library.js";
-import { KINDS, NOUNS, showPlace } from "../state/route.js";
+import { isListKind, KINDS, NOUNS, showPlace } from "../state/route.js";
 
 const STARTERS = {
   folder:
@@ -30,7 +31,9 @@ export function Overview(): JSX.Element | null {
   const { server, items, instructions } = library.value;
   const { kind, target, loaded, restricted } = status.value;
   if (!loaded) return <Blank title="Waiting for a save">Mend the error above, and the prompts appear here.</Blank>;
-  const counts = KINDS.filter((kind) => items[kind].length > 0).map((kind) => counted(items[kind].length, NOUNS[kind]));
+  const counts = KINDS.filter((kind) => items[kind].length > 0).map((kind) =>
+    isListKind(kind) ? counted(items[kind].length, NOUNS[kind]) : countedKind(items[kind].length, kind),
+  );
   if (counts.length === 0 && library.value.errors.length > 0) return null;
   if (counts.length === 0 && restricted.length === 0) {
     return problems.value.length > 0 ? <NothingServed /> : <FirstPrompt kind={kind} target={target} />;

@@ -5,6 +5,7 @@ import type { Kind, Paths } from "../../../../src/apps/cli/dev/contract.js";
 import { type Item, idOf } from "../../call/item.js";
 import { Finder } from "../../list/finder.js";
 import type { Row } from "../../list/item-list.js";
+import { LeftOut } from "../../list/left-out.js";
 import { entryFor, search } from "../../list/search.js";
 import { Blank } from "../../ui/blank.js";
 import { ItemIcon } from "../../ui/item-icon.js";
@@ -18,12 +19,14 @@ const GROUPS = {
   Prompts: ["prompts"],
   Tools: ["tools"],
   Resources: ["resources", "resourceTemplates"],
+  Others: ["subagent", "instruction", "hooks", "mcp"],
 } satisfies Record<string, Kind[]>;
 type Group = keyof typeof GROUPS;
 const GROUP_NAMES = Object.keys(GROUPS) as Group[];
 
 const itemsOf = (group: Group): Item[] => GROUPS[group].flatMap((kind) => library.value?.items[kind] ?? []);
-const groupOf = (kind: Kind): Group => (kind === "prompts" ? "Prompts" : kind === "tools" ? "Tools" : "Resources");
+const groupOf = (kind: Kind): Group =>
+  GROUP_NAMES.find((group) => (GROUPS[group] as Kind[]).includes(kind)) ?? "Others";
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 
 export function Sidebar(): JSX.Element {
@@ -41,6 +44,11 @@ export function Sidebar(): JSX.Element {
     return status.value?.restricted.filter((it) => groupOf(it.kind) === group && !ids.has(idOf(it))).length;
   }, [listed]);
 
+  // There is room for three. A library of files has no tools, and a server in code no components.
+  const hasOthers = group === "Others" || itemsOf("Others").length > 0;
+  const isWorthATab = ({ id, count }: { id: Group; count: number }): boolean =>
+    hasOthers ? count > 0 || id === group : id !== "Others";
+
   const blank = library.value && (
     <Blank title={`No ${group.toLowerCase()}${listed.length > 0 ? " match" : ""}`}>
       {listed.length > 0 && "Names, titles, descriptions, tags and paths were searched."}
@@ -52,7 +60,7 @@ export function Sidebar(): JSX.Element {
         label="Kind"
         current={group}
         onPick={setPicked}
-        tabs={counts.map(({ id, count }) => ({
+        tabs={counts.filter(isWorthATab).map(({ id, count }) => ({
           id,
           content: (
             <>
@@ -96,10 +104,10 @@ function useMatches(items: Item[], query: string): Item[] {
 
 function rowOf(item: Item): Row {
   const rule = rules.value.get(idOf(item));
-  const badge = rule && (
+  const lock = rule && (
     <span class="row-lock" role="img" aria-label="Restricted" title={`Restricted to ${ruleText(rule)}`}>
       <Lock />
     </span>
   );
-  return { ...item, id: idOf(item), icon: <ItemIcon {...item} />, badge };
+  return { ...item, id: idOf(item), icon: <ItemIcon {...item} />, badge: item.isLeftOut ? <LeftOut /> : lock };
 }

@@ -1,6 +1,6 @@
 // What the server offers the current caller.
 import { batch, computed, signal } from "@preact/signals";
-import type { Kind, Problem, Rule, Status } from "../../../../src/apps/cli/dev/contract.js";
+import type { Components, Kind, ListKind, Problem, Rule, Status } from "../../../../src/apps/cli/dev/contract.js";
 import type { Implementation } from "../../../../src/framework/protocol/types.js";
 import { MetaKey } from "../../../../src/framework/protocol/versions.js";
 import { type Item, idOf } from "../../call/item.js";
@@ -8,7 +8,7 @@ import { type CallError, request } from "../../mcp/client.js";
 import type { Listing } from "../../mcp/types.js";
 import { readJson } from "../../ui/use-json.js";
 import { followRenames } from "./renames.js";
-import { endpoint, KINDS } from "./route.js";
+import { callerQuery, endpoint, isListKind, KINDS } from "./route.js";
 
 interface Library {
   /** Says whose it is. */
@@ -69,7 +69,14 @@ async function readLibrary(signal: AbortSignal): Promise<Library> {
   };
   const call = { endpoint: endpoint.peek(), method: "server/discover" };
   const discovery = await request<Discovery>(call, { signal }).catch(orNothing);
+  const components = await readJson<Components>(`/dev/components?${callerQuery.peek()}`, { signal });
   const lists = KINDS.map(async (kind) => {
+    if (!isListKind(kind)) {
+      return [
+        kind,
+        components.filter((each) => each.kind === kind).map((each) => ({ ...each, key: each.listing.name })),
+      ];
+    }
     const offered = discovery?.capabilities[kind === "resourceTemplates" ? "resources" : kind];
     return [kind, (offered && (await readList(kind, signal).catch(orNothing))) || []];
   });
@@ -82,7 +89,7 @@ async function readLibrary(signal: AbortSignal): Promise<Library> {
   };
 }
 
-async function readList(kind: Kind, signal: AbortSignal): Promise<Item[]> {
+async function readList(kind: ListKind, signal: AbortSignal): Promise<Item[]> {
   const method = kind === "resourceTemplates" ? "resources/templates/list" : `${kind}/list`;
   const items: Item[] = [];
   let cursor: string | undefined;

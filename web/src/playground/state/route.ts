@@ -1,6 +1,6 @@
 // The address holds the selection and the caller.
 import { computed, signal } from "@preact/signals";
-import type { Kind, Place } from "../../../../src/apps/cli/dev/contract.js";
+import type { Kind, ListKind, Place } from "../../../../src/apps/cli/dev/contract.js";
 import type { ItemKey } from "../../call/item.js";
 import { query as address, type HistoryMethod, navigate } from "../../ui/address.js";
 
@@ -10,13 +10,23 @@ export interface Caller {
   permissions: readonly string[];
 }
 
+/** What the address calls each kind. */
 export const NOUNS: Record<Kind, string> = {
   prompts: "prompt",
   tools: "tool",
   resources: "resource",
   resourceTemplates: "template",
+  subagent: "subagent",
+  instruction: "instruction",
+  hooks: "hooks",
+  mcp: "mcp",
 };
 export const KINDS = Object.keys(NOUNS) as Kind[];
+export const LIST_KINDS: ListKind[] = ["prompts", "tools", "resources", "resourceTemplates"];
+
+export function isListKind(kind: Kind): kind is ListKind {
+  return LIST_KINDS.includes(kind as ListKind);
+}
 
 export const selection = computed((): ItemKey | undefined => {
   const query = address.value;
