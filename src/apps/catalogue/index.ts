@@ -36,7 +36,7 @@ const MOST_OTHER_BYTES = 16 * 1024;
 
 export async function catalogueRoutes(server: ServerInternals, options: CatalogueOptions): Promise<Hono> {
   const { dist, isAdmin } = options;
-  const { oauth, keys, name, title = name, limits } = server.settings;
+  const { oauth, keys, limits } = server.settings;
   const logger = sparingLogger(server.logger);
   const { routes, sessions, ways: signIn } = signInRoutes(server, options.signIn, isAdmin);
 
@@ -61,6 +61,8 @@ export async function catalogueRoutes(server: ServerInternals, options: Catalogu
   api.route("/", routes);
 
   api.get("/visit", async (c) => {
+    // A release that comes after the start brings the name.
+    const { name, title = name } = server.settings;
     const { caller, isFromIssuer } = await sessions.find(c);
     if (!caller) return c.json({ title, signIn, hasExpired: isFromIssuer } satisfies Visit);
     const { name: claimed, username, email, userId, roles } = caller.auth.user;

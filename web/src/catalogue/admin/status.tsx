@@ -4,14 +4,15 @@ import type { LibraryStatus } from "../../../../src/operations/usage/types.js";
 import { counted } from "../../ui/counted.js";
 import { Note } from "../../ui/note.js";
 import { ProblemList } from "../../ui/problem-list.js";
+import { Channels } from "./channels.js";
 import { Paged } from "./rows.js";
 
 export function Status({
-  status: { isReady, prompts, skills, releases, problems },
+  status: { isReady, prompts, skills, releases, channels = [], problems },
 }: {
   status: LibraryStatus;
 }): JSX.Element {
-  const fromGit = releases.filter(({ commit }) => commit);
+  const stable = releases.flatMap(({ channel, commit }) => (channel === "stable" && commit) || []);
   return (
     <div class="page admin">
       <header>
@@ -24,32 +25,13 @@ export function Status({
           </p>
         </div>
       </header>
-      {isReady && fromGit.length === 0 && (
+      {isReady && stable.length === 0 && (
         <Note>
           There is no release, since the files are served as they are on disk. Serve the repository's git URL to get
           releases and channels.
         </Note>
       )}
-      {fromGit.length > 0 && (
-        <table class="card rows">
-          <thead>
-            <tr>
-              <th>Channel</th>
-              <th>Commit being served</th>
-            </tr>
-          </thead>
-          <tbody>
-            {fromGit.map(({ channel, commit }) => (
-              <tr key={`${channel} ${commit}`}>
-                <th scope="row">{channel}</th>
-                <td>
-                  <code>{commit}</code>
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      )}
+      {stable.length > 0 && <Channels stable={stable} channels={channels} />}
       <Paged rows={problems.toSorted((a, b) => a.severity.localeCompare(b.severity))}>
         {(shown) => (
           <section class="card">
