@@ -6,7 +6,7 @@ import { beforeAll, expect, test } from "vitest";
 import { project, untilFileEnds } from "../cli/run.js";
 import { skill } from "../files/support.js";
 import { startAuthorizationServer } from "../support/authorization.js";
-import { expectTexts, inBrowser } from "../support/browser.js";
+import { expectTexts, inBrowser, openPage } from "../support/browser.js";
 import { addKeys, openAtIssuer, openWithKey, SECRET, serveCatalogue, startBalancer, withKey } from "./serve.js";
 
 const LIBRARY = {
@@ -80,6 +80,8 @@ inBrowser("the way in", () => {
     expect(files).not.toMatch(/pay|hire/);
     await expectTexts(status).toEqual(["Claude Code has connected."]);
 
+    await expectTexts(page.locator("tbody td:nth-child(3)")).toEqual([expect.stringMatching(/just now|ago/)]);
+
     const [, key] = /Bearer ([\w-]+)/.exec(lines);
     await tab("Windows");
     await button("Copy the lines").click();
@@ -133,7 +135,10 @@ inBrowser("the way in", () => {
     await expectTexts(page.locator("main pre")).toEqual([
       expect.stringContaining(`"Bearer ${keys.kim}"`),
       expect.stringContaining(`CUECARD_TOKEN=${keys.kim}\ncuecard sync ${keyed}mcp --for cursor`),
+      expect.stringContaining("--for cursor --with extras"),
     ]);
+    await page.getByLabel("Claude Desktop").check();
+    await page.getByText("Claude Desktop cannot send a key").waitFor();
 
     const admin = await openWithKey(`${keyed}?admin=people`, keys.root);
     await admin.button(/^What kim had/).click();
@@ -152,8 +157,17 @@ inBrowser("the way in", () => {
     await expectTexts(page.locator("main pre")).toEqual([
       `claude mcp add --transport http acme ${url}mcp --scope user`,
       expect.stringContaining(`cuecard sync ${url}mcp --for claude`),
+      expect.stringContaining("--for claude --with extras"),
     ]);
     await page.getByText("only the prompts and skills").waitFor();
+  });
+
+  test("where nobody signs in, the lines have no key", async () => {
+    const open = await serveCatalogue(space, ["lib"]);
+    const { page } = await openPage(`${open.url}?page=connect`);
+    await page.getByLabel("Claude Code").check();
+    expect(await subscribe(await page.locator("main pre").first().textContent())).toContain("review.md");
+    expect(await page.getByText(/your key|Waiting for/i).count()).toBe(0);
   });
 
   test("a skill's zip has the files that the visitor may see", async () => {

@@ -90,7 +90,11 @@ inBrowser("the pages, where nobody signs in", () => {
     await expectTexts(page.locator("main pre")).toEqual(["memo"]);
 
     await page.getByRole("link", { name: "connect Claude Code" }).click();
-    await expectTexts(page.locator("main pre")).toEqual([expect.stringContaining(`add ${url}hosts/claude.git\n`)]);
+    // The library has a broken file.
+    await page.getByText("An error withholds a part of the library").waitFor();
+    await expectTexts(page.locator("main pre")).toContain(
+      `claude mcp add --transport http acme ${url}mcp --scope user`,
+    );
     expect(await page.getByText(/your key|What is recorded/i).count()).toBe(0);
   });
 

@@ -54,9 +54,9 @@ for (const browser of ["chromium", "firefox"] as const) {
         await button(/forms\.md/).click();
         await expectTexts(page.locator("main pre")).toEqual(["All about forms"]);
         await page.getByRole("link", { name: "Connect your host" }).click();
-        await page.getByLabel("Claude Code").check();
-        await button("Make my key").click();
-        await expectTexts(page.locator("main pre")).toEqual([expect.stringContaining("plugin marketplace add")]);
+        await page.getByRole("radio", { name: "VS Code" }).check();
+        await button("Make my key").first().click();
+        await expectTexts(page.locator("main pre")).toContainEqual(expect.stringContaining('"Bearer cuecard_'));
         expect(await page.evaluate(() => document.cookie)).not.toContain("cuecard");
 
         await button("Signed in as ada").click();
@@ -137,7 +137,7 @@ inBrowser("an admin", () => {
     await tab("Unused");
     await expectTexts(page.getByRole("rowheader")).toContain("security.triage ");
     await expectTexts(page.locator("tbody a")).toEqual(["markup", "pdf", "review", "tone"]);
-    await tab("Release and problems");
+    await tab("Status");
     await expectTexts(page.locator(".problems .place")).toEqual(["company/broken.md:5"]);
   });
 });

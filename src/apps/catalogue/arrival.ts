@@ -32,10 +32,15 @@ export async function arrivalFor(visitor: Visitor, asked: Asked & { host?: strin
   return {
     way: hasSetup ? "setup" : "sync",
     // A host puts its plugin's name in front, in a spelling of its own.
-    name: source?.prefix ? name.slice(source.prefix.length + 1) : name,
+    name: shortName(visitor, asked, name),
     lacks: omissions.map(({ lacks, reason }) => `${lacks}: ${reason}`),
     isOptional: source?.isOptional,
   };
+}
+
+function shortName({ view }: Visitor, { kind }: Asked, name: string): string {
+  const named = isComponentKind(kind) ? view.find(kind, name)?.item : view.find("prompt", name)?.prompt;
+  return named?.names[0] ?? name;
 }
 
 /** Makes only the files that hold the item. */

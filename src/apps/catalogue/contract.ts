@@ -104,13 +104,15 @@ export interface HostGuide {
   /** The key that its texts hold: the one that the visitor signed in with, or `KEY_TO_COME`. */
   key?: "own" | "to come";
   /** The lines that bring all of it. `update` is a sentence on how that host gets updates. */
-  setup?: ShellLines & { optional: OptionalSource[]; update: string; needsCuecard: boolean };
+  setup?: ShellLines & { update: string; needsCuecard: boolean };
   /** As a sentence, for a host that usually has such lines. */
   whyNoSetup?: string;
   /** What connects it by MCP alone, and where that goes. */
   mcp: { where: string; text: string };
   /** What writes the library into its folders, if it reads any. */
   sync?: ShellLines;
+  /** What adds each to `setup`, or else to `sync`. */
+  optional: OptionalSource[];
 }
 
 /** How one item reaches one host. */

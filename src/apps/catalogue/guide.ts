@@ -8,7 +8,7 @@ import { HOSTS } from "../../framework/hosts/hosts.js";
 import { addressWithKey, type HostSetting, hostSettings } from "../../framework/hosts/settings.js";
 import { ErrorCode, MCPError } from "../../framework/protocol/errors.js";
 import type { ServerInternals } from "../../framework/server/internals.js";
-import { type HostGuide, KEY_TO_COME } from "./contract.js";
+import { type HostGuide, KEY_TO_COME, type ShellLines } from "./contract.js";
 import type { Visitor } from "./visitor.js";
 
 interface GuideQuery {
@@ -36,14 +36,21 @@ export async function guideFor(
   const ownKey = token?.startsWith(KEY_PREFIX) ? token : undefined;
   const key = ownKey ?? (query.makesKey === "true" ? KEY_TO_COME : undefined);
   const { where, text } = hostSettings(addressWithKey(url, key), name)[HOSTS.indexOf(host)] as HostSetting;
-  const sync = [
-    ...(key ? [{ set: "CUECARD_TOKEN", to: key }] : []),
-    { run: ["cuecard", "sync", url, "--for", host.id] },
-  ];
+  const sync = (...more: string[]): ShellLines => {
+    const signIn = key ? [{ set: "CUECARD_TOKEN", to: key }] : [];
+    return writeLines([...signIn, { run: ["cuecard", "sync", url, "--for", host.id, ...more] }]);
+  };
+  const optional = visitor.view
+    .sources()
+    .filter(({ source }) => source.isOptional && host.folders)
+    .map(({ source }) => ({ name: source.name, description: "", ...sync("--with", source.name) }));
+  // Not every host can send a key.
+  const holdsKey = key !== undefined && text.includes(key);
   return {
-    key: key === undefined ? undefined : ownKey ? "own" : "to come",
+    key: holdsKey ? (ownKey ? "own" : "to come") : undefined,
     mcp: { where, text },
-    sync: host.folders && writeLines(sync),
+    sync: host.folders && sync(),
+    optional,
     ...(await setupFor(server, visitor, host, key, url)),
   };
 }
@@ -54,12 +61,14 @@ async function setupFor(
   host: Host,
   key: string | undefined,
   endpoint: string,
-): Promise<Pick<HostGuide, "setup" | "whyNoSetup">> {
+): Promise<Partial<HostGuide>> {
   const hasMarketplace = MARKETPLACE_HOSTS.includes(host.id);
   if (caller && !key) return { whyNoSetup: hasMarketplace ? NO_KEY : undefined };
   try {
-    const setup = await hostSetup(server, { host: host.id, caller, key, url: new URL(".", endpoint).href });
-    return { setup: setup && { ...setup, needsCuecard: !hasMarketplace } };
+    const found = await hostSetup(server, { host: host.id, caller, key, url: new URL(".", endpoint).href });
+    if (!found) return {};
+    const { optional, ...setup } = found;
+    return { setup: { ...setup, needsCuecard: !hasMarketplace }, optional };
   } catch (error) {
     if (error instanceof MCPError && error.code === ErrorCode.Unavailable) return { whyNoSetup: error.message };
     throw error;

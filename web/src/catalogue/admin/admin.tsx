@@ -25,7 +25,7 @@ export function Admin(): JSX.Element {
     { id: "unused", content: "Unused" },
     { id: "people", content: "People" },
     ...(visit.value?.hasPersonalKeys ? [{ id: "keys", content: "Keys" }] : []),
-    { id: "status", content: <>Release and problems {Boolean(problems) && <span class="badge">{problems}</span>}</> },
+    { id: "status", content: <>Status {Boolean(problems) && <span class="badge">{problems}</span>}</> },
   ];
   const tab = tabs.find(({ id }) => id === parameter("admin"))?.id ?? "usage";
   const report = usage.body;

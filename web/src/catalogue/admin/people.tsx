@@ -3,9 +3,11 @@
 import { ChevronRight, UsersRound } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { PersonalKey } from "../../../../src/apps/catalogue/sign-in/contract.js";
 import { type Holding, type PersonRow, RETENTION_DAYS } from "../../../../src/operations/usage/types.js";
 import { Blank } from "../../ui/blank.js";
 import { Note } from "../../ui/note.js";
+import { ownerName } from "../connect/key-table.js";
 import { Pending } from "../shell/pending.js";
 import { Commit } from "../shell/release.js";
 import { RelativeTime } from "../shell/time.js";
@@ -13,12 +15,17 @@ import { useCatalogue } from "../state/use-catalogue.js";
 import { hostTitle, timeText } from "./format.js";
 import { Figure, Paged, PersonSearch } from "./rows.js";
 
+type NamedRow = PersonRow & { name: string };
+
 export function People(): JSX.Element {
   const { body, error } = useCatalogue<{ rows: PersonRow[] }>("people", { days: String(RETENTION_DAYS) });
+  // A user id may be a mere number. A personal key knows its owner's address.
+  const keys = useCatalogue<PersonalKey[]>("keys", { all: "true" }).body;
+  const names = new Map(keys?.map((key) => [key.owner.userId, ownerName(key)]));
   const [query, setQuery] = useState("");
   if (!body) return <Pending error={error} />;
-  const { rows } = body;
-  const found = rows.filter(({ user }) => user.toLowerCase().includes(query.toLowerCase()));
+  const rows = body.rows.map((row) => ({ ...row, name: names.get(row.user) ?? row.user }));
+  const found = rows.filter(({ user, name }) => `${user}\n${name}`.toLowerCase().includes(query.toLowerCase()));
   const behindFirst = found.toSorted((a, b) => Number(a.isCurrent) - Number(b.isCurrent));
   return (
     <div class="page admin">
@@ -45,7 +52,7 @@ export function People(): JSX.Element {
   );
 }
 
-function Table({ rows }: { rows: PersonRow[] }): JSX.Element {
+function Table({ rows }: { rows: NamedRow[] }): JSX.Element {
   return (
     <table class="card rows">
       <thead>
@@ -65,8 +72,8 @@ function Table({ rows }: { rows: PersonRow[] }): JSX.Element {
   );
 }
 
-function Row({ row }: { row: PersonRow }): JSX.Element {
-  const { user, host, isCurrent, lastSeen, had = [] } = row;
+function Row({ row }: { row: NamedRow }): JSX.Element {
+  const { name, host, isCurrent, lastSeen, had = [] } = row;
   const [isOpen, setOpen] = useState(false);
   return (
     <>
@@ -75,13 +82,13 @@ function Row({ row }: { row: PersonRow }): JSX.Element {
           <button
             type="button"
             class="button quiet small"
-            aria-label={`What ${user} had in ${hostTitle(host)}`}
+            aria-label={`What ${name} had in ${hostTitle(host)}`}
             aria-expanded={isOpen}
             onClick={() => setOpen(!isOpen)}
           >
             <ChevronRight />
           </button>
-          {user}
+          {name}
           <small class="narrow-only below indented">
             {hostTitle(host)}, <RelativeTime time={lastSeen} />
           </small>

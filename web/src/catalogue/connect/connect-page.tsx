@@ -19,9 +19,9 @@ export function ConnectPage(): JSX.Element {
     <div class="page way-in">
       <header class="hero">
         <h1>Connect your host</h1>
-        <p>Do this once, on the computer where you work, and the library is in your AI assistant.</p>
+        <p>A host is the AI assistant that you work in. Do this once, on the computer where it runs.</p>
       </header>
-      <Step number={1} title="Choose the assistant that you use">
+      <Step number={1} title="Choose your host">
         <HostChoice />
       </Step>
       {host && <ForHost key={host.id} host={host} />}
@@ -39,7 +39,7 @@ function ForHost({ host }: { host: Host }): JSX.Element {
     makesKey: String(Boolean(visit.value?.visitor?.canMakeKeys)),
   });
   if (!guide) return <Pending error={error} />;
-  const { setup, sync } = guide;
+  const { setup, sync, optional } = guide;
   const holdsKey = guide.key === "own" || madeKeys.value[host.id];
   return (
     <>
@@ -55,8 +55,8 @@ function ForHost({ host }: { host: Host }): JSX.Element {
           {setup?.update}
         </p>
       </Step>
-      {setup && setup.optional.length > 0 && <OptionalSources host={host} sources={setup.optional} />}
       {!setup && sync && <Files host={host} sync={sync} />}
+      {optional.length > 0 && <OptionalSources host={host} sources={optional} />}
     </>
   );
 }
@@ -77,6 +77,7 @@ function Lines({ host, setup }: { host: Host; setup: NonNullable<HostGuide["setu
 }
 
 function Settings({ host, guide: { mcp, key, whyNoSetup } }: { host: Host; guide: HostGuide }): JSX.Element {
+  const signIn = visit.value?.signIn;
   return (
     <>
       {whyNoSetup && (
@@ -84,7 +85,15 @@ function Settings({ host, guide: { mcp, key, whyNoSetup } }: { host: Host; guide
           <b>For now this connects only the prompts and skills.</b> {whyNoSetup}
         </Note>
       )}
-      {!key && visit.value?.signIn.issuer && <p>{host.title} will ask you to sign in.</p>}
+      {!key && signIn?.key && !signIn.issuer && (
+        <Note isWarning>
+          {host.title} cannot send a key, so this server will refuse it. Upload skills to it instead.
+        </Note>
+      )}
+      <p>
+        The title says where this goes. Keep any settings that are there already.{" "}
+        {!key && signIn?.issuer && `${host.title} will ask you to sign in.`}
+      </p>
       <Paste host={host} title={mcp.where} label="Copy the settings" text={mcp.text} />
     </>
   );

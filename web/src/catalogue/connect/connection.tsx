@@ -5,6 +5,7 @@ import type { PersonalKey } from "../../../../src/apps/catalogue/sign-in/contrac
 import type { Host } from "../../../../src/framework/hosts/host.js";
 import type { PersonRow } from "../../../../src/operations/usage/types.js";
 import { RelativeTime } from "../shell/time.js";
+import { refresh } from "../state/library.js";
 import { useCatalogue } from "../state/use-catalogue.js";
 
 const POLL_MS = 2000;
@@ -30,6 +31,8 @@ export function DeliveryConnection({ host }: { host: Host }): JSX.Element {
 
 function Connection(props: { host: Host; hasConnected: boolean; earlier?: string }): JSX.Element {
   const { host, hasConnected, earlier } = props;
+  // The list of keys says when each was last used.
+  useEffect(() => void (hasConnected && refresh()), [hasConnected]);
   return (
     <div class="connection" role="status" data-connected={hasConnected}>
       {hasConnected ? <CircleCheck /> : <LoaderCircle />}

@@ -51,10 +51,10 @@ export function Uploads(): JSX.Element | null {
   if (!contents.value?.cards.some(({ kind }) => kind === "skill")) return null;
   return (
     <section>
-      <h2>If your assistant only takes uploads</h2>
+      <h2>If your host only takes uploads</h2>
       <p>
         Open <Link to={new URLSearchParams({ kind: "skill" })}>a skill</Link>, press <b>Download zip</b>, and upload
-        that in the assistant's settings. An upload does not update itself.
+        that in the host's settings. An upload does not update itself.
       </p>
     </section>
   );

@@ -6,7 +6,7 @@ import { RelativeTime } from "../shell/time.js";
 import { endKey } from "../state/keys.js";
 import { reasonOf, refresh } from "../state/library.js";
 
-function ownerName({ owner }: PersonalKey): string {
+export function ownerName({ owner }: PersonalKey): string {
   return owner.email ?? owner.name ?? owner.userId;
 }
 

@@ -22,7 +22,7 @@ export function DownloadZip({ name }: { name: string }): JSX.Element {
         type="button"
         class="button"
         aria-label="Download zip"
-        title="For an assistant that only takes uploads"
+        title="For a host that only takes uploads"
         onClick={() => download().catch((error) => setFailure(reasonOf(error)))}
       >
         <Download />

@@ -15,7 +15,7 @@ export function InHost({ card }: { card: Card }): JSX.Element {
   return (
     <div class="page way-in">
       <section>
-        <h2>Which assistant do you use?</h2>
+        <h2>Which host do you use?</h2>
         <HostChoice />
       </section>
       {host && <Calling key={host.id} card={card} host={host} />}

@@ -36,7 +36,9 @@ export function Sidebar(): JSX.Element {
   useLayoutEffect(() => setPicked((picked) => (selected ? groupOf(selected.kind) : picked)), [selected?.kind]);
 
   const counts = useMemo(() => GROUP_NAMES.map((id) => ({ id, count: itemsOf(id).length })), [library.value]);
-  const group = picked ?? counts.find(({ count }) => count > 0)?.id ?? "Prompts";
+  const hasOthers = counts.some(({ id, count }) => id === "Others" && count > 0);
+  const kept = picked === "Others" && !hasOthers ? undefined : picked;
+  const group = kept ?? counts.find(({ count }) => count > 0)?.id ?? "Prompts";
   const listed = useMemo(() => itemsOf(group), [library.value, group]);
   const items = useMatches(listed, query);
   const hidden = useMemo(() => {
@@ -45,7 +47,6 @@ export function Sidebar(): JSX.Element {
   }, [listed]);
 
   // There is room for three. A library of files has no tools, and a server in code no components.
-  const hasOthers = group === "Others" || itemsOf("Others").length > 0;
   const isWorthATab = ({ id, count }: { id: Group; count: number }): boolean =>
     hasOthers ? count > 0 || id === group : id !== "Others";
 
