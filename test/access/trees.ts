@@ -107,10 +107,32 @@ const edit = weighted(
   [7, fc.constant({ isMended: true })],
 );
 
+/** Edits that matter only together, and that chance would seldom bring about. */
+const pair = fc
+  .tuple(rule, fc.constantFrom(...TEMPLATES), fc.constantFrom(...LINKS))
+  .chain(([header, template, link]) =>
+    fc.constantFrom(
+      [onFile("open/skills/pdf/SKILL.md", { header }), onFile(template, { uses: "open/skills/pdf/ref.md" })],
+      [onFile("open/_partials/p.md", { header }), onFile(template, { uses: "open/_partials/p.md" })],
+      [onFile("open/a.md", { header, uses: "open/guide.md" })],
+      [onFile("open/oncall/SKILL.md", { header })],
+      [onFile("kit/commands/ship.md", { header })],
+      [onFile(template, { header, hasBrokenBody: true })],
+      [onFile(link, { linksTo: "sec/t.md" })],
+      [onFile(SECOND_MANIFEST, {})],
+      [{ restrict: [["open", "guide.md"], header] }, { move: ["open/guide.md", "open/b.md"] }],
+      [{ source: ["sec", {}] }],
+      [{ manifest: "twin" }],
+    ),
+  );
+
 /** Each run is a list of steps, and each step has the edits of one save or commit. */
 export function sampleRuns(numRuns: number, steps: number) {
   const step = fc.record({
-    edits: fc.array(edit, { minLength: 1, maxLength: 3 }),
+    edits: weighted(
+      [2, fc.array(edit, { minLength: 1, maxLength: 3 })],
+      [1, pair.map((edits) => [{ isMended: true }, ...edits])],
+    ),
     isOnBranch: fc.constantFrom(false, false, true),
   });
   const seed = Number(process.env.FUZZ_SEED ?? 1);

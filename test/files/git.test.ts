@@ -194,3 +194,10 @@ test("a git URL is a target, whose last copy does when the remote is gone", asyn
   rmSync(join(library.folder, ".git"), { recursive: true });
   expect((await cuecard("get", "team/next", "a")).stdout).toBe("Next");
 });
+
+test("a short hash is told to be a full one", async () => {
+  const { url, first } = repositoryWith({ "a.md": "x" });
+  const top = folderWith({ "cuecard.yaml": `sources: { v: { git: "${url}", ref: "${first.slice(0, 8)}" } }` });
+  const { problems } = await checkPrompts(top, { data: folderWith({}) });
+  expect(problems.map(({ message }) => message).join()).toContain("give its full hash");
+});

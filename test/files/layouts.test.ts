@@ -186,3 +186,41 @@ describe("what git ignores", () => {
     expect((await checkPrompts(join(folder, "build"))).prompts).toMatchObject([{ name: "b" }]);
   });
 });
+
+test.each([
+  [["backend/package.json", "frontend/package.json"], []],
+  [[".claude/settings.json", "app.py"], []],
+  [["packages/a/package.json"], []],
+  [["backend/api/main.py"], []],
+  [
+    ["backend/b.md", "scripts/lint.py", ".claude/settings.json"],
+    ["b", "n"],
+  ],
+  [
+    ["s/SKILL.md", "s/package.json"],
+    ["n", "s"],
+  ],
+])("beside %j, docs/n.md gives %j", async (paths, expected) => {
+  const { names, report } = await serve(Object.fromEntries(["docs/n.md", ...paths].map((path) => [path, "x"])));
+  expect(await names()).toEqual(expected);
+  if (expected.length === 0) expect(ids(report)).toEqual(["left-out ."]);
+});
+
+test("git's patterns can let a generated file in, for an attachment or a skill", async () => {
+  const { names, client } = await serve({
+    ".gitignore": "gen/*\n!gen/s.json\ndist/\n!s/dist/\n",
+    "a.md": md("arguments: {}", '{% attach "gen/s.json" %}'),
+    "gen/s.json": "{}",
+    "s/SKILL.md": skill("s"),
+    "s/dist/run.js": "x",
+  });
+  expect(await names()).toEqual(["a", "s"]);
+  expect(await skillFiles(client)).toEqual({ "skill://s/SKILL.md": ["SKILL.md", "dist/run.js"] });
+});
+
+test("a skill's backup copies are left out", async () => {
+  const copies = ["a.md~", "a.md.orig", "a.md.bak", "#a.md#", "a.md.1", "a_BASE_71.md"];
+  const files = Object.fromEntries(["a.md", ...copies].map((name) => [`s/${name}`, "x"]));
+  const { client } = await serve({ "s/SKILL.md": skill("s"), ...files });
+  expect(await skillFiles(client)).toEqual({ "skill://s/SKILL.md": ["SKILL.md", "a.md"] });
+});

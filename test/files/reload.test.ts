@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { CLIENTS, connectOfficial } from "../support/clients.js";
-import { type Files, md, serve, skill, soon, write } from "./support.js";
+import { type Files, ids, md, serve, skill, soon, write } from "./support.js";
 
 const watch = (files: Files, under = "") => serve(files, { watch: true, under });
 
@@ -207,4 +207,43 @@ test("a folder that vanishes stays served until it is back", async () => {
   expect(await text("a")).toBe("One");
   write(top, { "library/a.md": "Two" });
   await soon(() => text("a")).toBe("Two");
+});
+
+const template = (body: string) => md("arguments: {}", body);
+
+test("code's prompt stays when the file of that name is saved", async () => {
+  const { top, server, as, names, loaded } = await serve({ "deploy.md": "Open" }, { watch: true });
+  server.removePrompt("deploy");
+  server.prompt({ name: "deploy", roles: ["sre"] }, () => "Code");
+  write(top, { "deploy.md": "Saved" });
+  await soon(() => ids(loaded.report)).toEqual(["name-taken deploy.md"]);
+  expect([await names(), await as({ roles: ["sre"] }).text("deploy")]).toEqual([[], "Code"]);
+});
+
+test("a checkout that begins while another is being read never gives a mix", async () => {
+  const bodies = (version: number) =>
+    Object.fromEntries(Array.from({ length: 8 }, (_, n) => [`p${n}.md`, template(`${version} {% render "p" %}`)]));
+  const { top, text } = await serve({ ...bodies(0), "_partials/p.md": "0" }, { watch: true });
+  const seen = new Set<string>();
+  const look = setInterval(async () => seen.add(await text("p0")), 2);
+  for (const [version, pause] of [150, 240, 255, 270, 0].entries()) {
+    write(top, bodies(version + 1));
+    await sleep(15);
+    write(top, { "_partials/p.md": String(version + 1) });
+    await sleep(pause);
+  }
+  await soon(() => text("p0")).toBe("5 5");
+  clearInterval(look);
+  expect([...seen].filter((each) => each[0] !== each[2])).toEqual([]);
+});
+
+test("nor does one that pauses", async () => {
+  const files = { "a.md": template('0 {% render "p" %}'), "_partials/p.md": "0", ".git/HEAD": "" };
+  const { top, text, reloads } = await serve(files, { watch: true });
+  write(top, { ".git/index.lock": "", "a.md": template('1 {% render "p" %}') });
+  await sleep(700);
+  write(top, { "_partials/p.md": "1" });
+  rmSync(join(top, ".git/index.lock"));
+  await soon(() => text("a")).toBe("1 1");
+  expect(reloads).toHaveLength(1);
 });

@@ -97,12 +97,3 @@ export async function everything(client): Promise<Record<string, string>> {
   ]);
   return Object.fromEntries(got.map(([key, value]) => [key, JSON.stringify(value)]));
 }
-
-/** Serves the files, makes the change, and waits until a prompt that is saved after it is served. */
-export async function after(files: Files, change: (top: string) => void, marker = "done.md") {
-  const served = await serve(files, { watch: true });
-  change(served.top);
-  write(served.top, { [marker]: "Done" });
-  await soon(served.names).toContain("done");
-  return { ...served, open: JSON.stringify(await everything(served.client)) };
-}

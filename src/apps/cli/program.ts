@@ -18,6 +18,7 @@ const runners = {
   get: async () => (await import("./commands/get.js")).get,
   complete: async () => (await import("./commands/complete.js")).complete,
   update: async () => (await import("./commands/update.js")).update,
+  upgrade: async () => (await import("./commands/upgrade.js")).upgrade,
   check: async () => (await import("./commands/check.js")).check,
   test: async () => (await import("./commands/test.js")).test,
   diff: async () => (await import("./commands/diff.js")).diff,
@@ -103,6 +104,8 @@ const update = onTarget("update", "Lock each git source at its newest commit", "
   "only this source",
 );
 examples(update, "update prompts", "update prompts vendor");
+
+examples(onTarget("upgrade", "Bring a library of 0.1 under today's rules of access", "its folder"), "upgrade prompts");
 
 const usage = program
   .command("usage")

@@ -3,30 +3,21 @@
 import type { Library, Source } from "../../framework/sources/library.js";
 import { messageOf } from "../../framework/support/errors.js";
 import { ensured } from "../../framework/support/maps.js";
-import { errorIn, FileError, type Problem } from "../formats/report.js";
+import { errorIn } from "../formats/report.js";
 import { joinPath } from "../trees/paths.js";
 import type { FileTree } from "../trees/tree.js";
 import type { Rules } from "./access/access.js";
-import { findMissingEntries, findUnreadableRules } from "./access/header-errors.js";
+import { findAccessErrors } from "./access/errors.js";
 import { guardFor, LibraryAccess } from "./access/library-access.js";
-import {
-  findSourceErrors,
-  findUnmatched,
-  type Setting,
-  saysWhomItIsFor,
-  speaksOfAccess,
-} from "./access/source-errors.js";
-import { Folder, realPathIn } from "./folder/folder.js";
+import { readNeededManifest, speaksOfAccess } from "./access/omission.js";
+import { realPathIn } from "./folder/folder.js";
 import { Ignored } from "./folder/ignored.js";
 import type { Standing } from "./layouts/layout.js";
-import { MANIFEST, type Manifest } from "./manifest/manifest.js";
-import { readManifest } from "./manifest/read-manifest.js";
+import type { Manifest } from "./manifest/manifest.js";
 import type { Alias } from "./name-report.js";
 import { type Findings, type Shared, Snapshot } from "./snapshot.js";
 import { adviseOfSource } from "./source/advice.js";
 import { type Built, buildSource } from "./source/build.js";
-import { beyond } from "./source/files.js";
-import { hasName } from "./source/filter.js";
 import { warnOfLeftOut } from "./source/left-out.js";
 import { type Scan, scanSource } from "./source/scan.js";
 import { neighbours, type OpenSource, openSources, type Sources, type SourcesOptions } from "./sources.js";
@@ -46,57 +37,38 @@ export interface ReadOptions extends SourcesOptions {
   allowFrom?: Manifest;
 }
 
-export const OPEN_BY_OMISSION =
-  "nothing is served, since this server has keys or OAuth, and it is not said whom the folder is for; add --public " +
-  `(in code, 'public: true' or 'roles: [ROLE]'), or give the folder a ${MANIFEST}`;
-
 const NO_SOURCES: Sources = { named: [], open: [], problems: [], fetches: new Map() };
 
 /** Rejects only if the tree itself fails. A fault in a file, a source or the manifest is in the report. */
 export async function readLibrary(tree: FileTree, options: ReadOptions = {}): Promise<Snapshot> {
   const { previous, thorough = false } = options;
-  const { manifest, failure } = readSettings(tree, options);
+  const hasSignIn = options.hasSignIn?.() ?? false;
+  const { manifest, failure } = readNeededManifest(tree, options, hasSignIn);
   const found = failure ? NO_SOURCES : await openSources(tree, manifest, options, previous?.cache.fetches);
-  const findings: Findings = { folders: [], problems: [], skipped: [] };
-  const isWanted = ({ id, severity }: Problem, source?: OpenSource): boolean =>
-    severity === "error" || ![manifest?.ignore, source?.spec.ignore].some((ids) => ids?.includes(id));
-  findings.problems.push(...(failure ? [failure] : found.problems.filter((problem) => isWanted(problem))));
+  const findings: Findings = { folders: [], problems: failure ? [failure] : [...found.problems], skipped: [] };
 
   const scans = await scanSources(found, manifest, options, findings);
   const access = new LibraryAccess(tree, found, scans, options);
-  const needsRules = options.hasSignIn?.() === true || speaksOfAccess(manifest, options);
-  const setting: Setting = { manifest, whole: options, needsRules, sources: found.named };
-  const missingEntries = scans.flatMap((scan) => findMissingEntries(scan, access.of(scan.source)));
-  const withheld = new Map<string, Set<string>>();
-  const unmatched = failure ? [] : findUnmatchedOptions(tree, scans, options);
-  findings.problems.push(...unmatched);
-  for (const scan of scans) {
-    const { source } = scan;
-    const folders = ensured(withheld, source.top, () => new Set<string>());
-    if (unmatched.length > 0) folders.add(source.real);
-    const ownEntries = missingEntries.filter((entry) => entry.source === source.name);
-    for (const { problem, withholds } of [...findSourceErrors(scan, access.of(source), setting), ...ownEntries]) {
-      folders.add(withholds);
-      findings.problems.push(problem);
-    }
-  }
+  const needsRules = hasSignIn || speaksOfAccess(manifest, options);
+  const errors = findAccessErrors(scans, access, { manifest, whole: options, needsRules, sources: found.named });
+  findings.problems.push(...errors.problems);
 
   const cache = { fetches: found.fetches, sources: new Map<string, Built>() };
   const sources = scans.map((scan): Source => {
     const { source } = scan;
     const own = access.of(source);
-    const guard = guardFor(source, own, withheld.get(source.top) as Set<string>, options.alsoUnder);
-    const unreadable = findUnreadableRules(scan, own).filter((problem) => isWanted(problem, source));
-    const hasUnreadableRule = unreadable.some(({ severity }) => severity === "error");
-    const terms = { access: own, guard, whole: options, knownRoles: manifest?.roles, hasUnreadableRule };
-    const rules = beyond([], own.manifestRulesAt(source.real)) ?? [];
-    const built = buildSource(scan, terms, rules, earlierBuilds(source, options));
+    const withheld = errors.withheld.get(source.top) ?? new Set();
+    const guard = guardFor(source, own, withheld, options.alsoUnder);
+    const built = buildSource(
+      scan,
+      { access: own, guard, whole: options, knownRoles: manifest?.roles },
+      earlierBuilds(source, options),
+    );
     cache.sources.set(cacheKey(source), built);
     warnOfLeftOut(scan);
-    if (thorough) adviseOfSource(scan, built, guard(scan.scope.folder.root) === undefined);
-    findings.problems.push(...unreadable);
-    addFindings(findings, scan, (problem) => isWanted(problem, source));
-    return describeSource(source, rules, built, manifest, options);
+    if (thorough) adviseOfSource(scan, built, withheld.size > 0);
+    addFindings(findings, scan);
+    return describeSource(source, built, manifest, options);
   });
   for (const each of [tree, ...found.open.map((source) => source.tree)]) {
     each.dropUnread?.();
@@ -104,38 +76,19 @@ export async function readLibrary(tree: FileTree, options: ReadOptions = {}): Pr
   }
 
   const aliases = aliasesIn(manifest, options);
-  const { people } = options.allowFrom ?? manifest ?? {};
   const library: Library = {
     name: manifest?.name,
     roles: manifest?.roles,
-    people: people || options.people ? mergePeople(people, options.people) : undefined,
+    people: mergePeople((options.allowFrom ?? manifest)?.people, options.people),
     reportsUsage: manifest?.usage,
     sources,
     aliases: Object.fromEntries(aliases.toReversed().map(({ name, target }) => [name, target])),
     commit: tree.commit,
     isIncomplete: findings.problems.some(({ severity, isStillServed }) => severity === "error" && !isStillServed),
   };
-  const ignored = scans.map(({ source }) => [...(manifest?.ignore ?? []), ...(source.spec.ignore ?? [])]);
-  const origin = { tree, manifest, failure, isOpenByOmission: !needsRules, missingEntries };
+  const ignored = scans.map(({ source }) => source.ignored);
+  const origin = { tree, manifest, failure, isOpenByOmission: !needsRules, missingEntries: errors.missingEntries };
   return new Snapshot({ library, aliases, ignored, thorough }, findings, origin, access, cache, previous);
-}
-
-/** With a `failure`, nothing is served. */
-function readSettings(tree: FileTree, options: ReadOptions): { manifest?: Manifest; failure?: Problem } {
-  // A folder that is gone is the tree's failure, and not the manifest's.
-  void tree.root;
-  try {
-    const manifest = readManifest(tree);
-    if (manifest && options.public) {
-      const message =
-        "--public, or the option 'public', is for a folder with no manifest; remove it, and add 'public: true' to each open source";
-      throw new FileError("bad-manifest", message);
-    }
-    if (manifest || !options.hasSignIn?.() || saysWhomItIsFor(options)) return { manifest };
-    return { failure: errorIn(".", new FileError("missing-rule", OPEN_BY_OMISSION)) };
-  } catch (error) {
-    return { failure: errorIn(MANIFEST, error) };
-  }
 }
 
 async function scanSources(
@@ -171,25 +124,14 @@ function standingOf({ spec, folder }: OpenSource, manifest: Manifest | undefined
   return folder === "" ? "has manifest" : "named";
 }
 
-/** The options of `loadPrompts` are about every source, so one that matches nothing withholds them all. */
-function findUnmatchedOptions(tree: FileTree, scans: Scan[], options: ReadOptions): Problem[] {
-  const folder = new Folder(tree, tree.root, () => true);
-  const hasItem = (entry: string): boolean =>
-    scans.some((scan) => scan.items.some((item) => hasName(entry, scan, item, true)));
-  return findUnmatched(options, (path) => folder.reach(path) !== undefined, hasItem).map(({ why }) =>
-    errorIn(".", new FileError("unmatched-entry", `nothing is served, since ${why}`)),
-  );
-}
-
 function describeSource(
   source: OpenSource,
-  rules: Rules,
   built: Built,
   manifest: Manifest | undefined,
   options: ReadOptions,
 ): Source {
   const { name, prefix, origin, tree, spec } = source;
-  const { prompts, components, plugins } = built;
+  const { rules, prompts, components, plugins } = built;
   // What a person keeps on their own disk needs no leave to run there.
   const isOwnFolder = !manifest && !tree.commit;
   const allow = isOwnFolder ? (["hooks", "mcp"] as const) : (options.allowFrom ?? manifest)?.sources?.[name]?.allow;
@@ -222,9 +164,10 @@ function aliasesIn(manifest: Manifest | undefined, { prefix, include, exclude, a
 
 function mergePeople(...maps: Library["people"][]): Library["people"] {
   const merged = new Map<string, string[]>();
-  for (const [person, roles] of maps.flatMap((map) => Object.entries(map ?? {})))
+  for (const [person, roles] of maps.flatMap((map) => Object.entries(map ?? {}))) {
     ensured(merged, person, () => []).push(...roles);
-  return Object.fromEntries(merged);
+  }
+  return maps.some(Boolean) ? Object.fromEntries(merged) : undefined;
 }
 
 function earlierBuilds(source: OpenSource, { previous, others = [] }: ReadOptions): Built[] {
@@ -236,15 +179,12 @@ function cacheKey({ name, location }: OpenSource): string {
 }
 
 /** Paths start from the source until here. */
-function addFindings(
-  report: Findings,
-  { scope, source, discovery }: Scan,
-  isWanted: (problem: Problem) => boolean,
-): void {
+function addFindings(report: Findings, { scope, source, discovery }: Scan): void {
   const shown = (path: string): string => joinPath(source.path, path === "." ? "" : path) || ".";
   for (const folder of discovery.folders) report.folders.push(shown(folder));
   for (const { file, reason } of scope.skipped) report.skipped.push({ file: shown(file), reason });
-  for (const problem of scope.problems.filter(isWanted)) {
+  for (const problem of scope.problems) {
+    if (problem.severity === "warning" && source.ignored.includes(problem.id)) continue;
     const { file, usedBy } = problem;
     report.problems.push({ ...problem, file: shown(file), ...(usedBy && { usedBy: shown(usedBy) }) });
   }

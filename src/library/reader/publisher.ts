@@ -3,7 +3,7 @@
 import type { Channel, Library } from "../../framework/sources/library.js";
 import type { MCPServer, ServerOptions } from "../../index.js";
 import { describeProblem, type LoadReport } from "../formats/report.js";
-import { OPEN_BY_OMISSION } from "./library.js";
+import { OPEN_BY_OMISSION } from "./access/omission.js";
 import { isSameLibrary } from "./name-report.js";
 import type { Snapshot } from "./snapshot.js";
 
@@ -39,12 +39,7 @@ export class Publisher {
     this.#server = server;
     this.#isLive = isLive;
     publishers.set(server, [...(publishers.get(server) ?? []), this]);
-    // A program may get its keys or OAuth after it has loaded its files, as from the command's flags.
-    server.internals.whenServing(() => {
-      if (!this.#isOpenByOmission || !hasSignIn(server.internals.settings)) return;
-      server.internals.publish(this, { sources: [], isIncomplete: true });
-      server.logger.error({ folder }, OPEN_BY_OMISSION);
-    });
+    server.internals.whenServing(() => this.#withdrawIfOpen());
   }
 
   /** Says whether what is served, or the problems, have changed. */
@@ -53,6 +48,7 @@ export class Publisher {
     const { internals } = this.#server;
     this.#isOpenByOmission = snapshot.origin.isOpenByOmission;
     const clashes = internals.publish(this, { ...library, channels }, { isLive: this.#isLive });
+    this.#withdrawIfOpen();
     const known = new Set(this.report.problems.map(describeProblem));
     this.report = snapshot.reportWhen({ view: internals.registry.everything(), clashes });
 
@@ -64,5 +60,13 @@ export class Publisher {
     const hasChanged = !isSameLibrary(this.#library, library);
     this.#library = library;
     return hasChanged || fresh.length > 0 || this.report.problems.length < known.size;
+  }
+
+  /** A program may get its keys or OAuth after it has loaded its files, as from the command's flags. */
+  #withdrawIfOpen(): void {
+    const { internals, logger } = this.#server;
+    if (!this.#isOpenByOmission || !hasSignIn(internals.settings)) return;
+    internals.publish(this, { sources: [], isIncomplete: true });
+    logger.error({ folder: this.folder }, OPEN_BY_OMISSION);
   }
 }

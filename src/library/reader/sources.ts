@@ -27,6 +27,8 @@ export interface NamedSource {
   isNamed: boolean;
   /** The same for all sources whose files come from one place, however that is spelt. */
   repository: string;
+  /** The ids of the warnings that are not reported for it. */
+  ignored: readonly string[];
   /** Its folder there. */
   folder: string;
   /** What stands in front of the paths of that place in a report: `[NAME]` for a git source. */
@@ -68,6 +70,7 @@ export async function openSources(
 
   const open = async (source: NamedSource): Promise<OpenSource | []> => {
     const report = (severity: Problem["severity"], id: ProblemId, message: string): void => {
+      if (severity === "warning" && source.ignored.includes(id)) return;
       const line = manifest?.lineOf("sources", source.name) ?? 1;
       sources.problems.push({ id, file: MANIFEST, line, severity, message: `the source '${source.name}' ${message}` });
     };
@@ -107,13 +110,22 @@ export function libraryPath({ tree, top }: OpenSource, real: string): string {
 
 function nameSources(library: FileTree, manifest: Manifest | undefined, { refs = {} }: SourcesOptions): NamedSource[] {
   const repository = spellRepository(library.location);
+  const ignored = manifest?.ignore ?? [];
   if (!manifest?.sources) {
     const name = manifest?.name ?? nameOf(library.root);
-    return [{ name, spec: { prefix: false }, isNamed: false, repository, folder: "", top: "" }];
+    return [{ name, spec: { prefix: false }, isNamed: false, repository, folder: "", top: "", ignored }];
   }
   return Object.entries(manifest.sources).map(([name, spec]) => {
     const { git, path = "" } = spec;
-    const local = { name, spec, isNamed: true, repository, folder: resolveInside("", path) as string, top: "" };
+    const local = {
+      name,
+      spec,
+      isNamed: true,
+      repository,
+      folder: resolveInside("", path) as string,
+      top: "",
+      ignored: [...ignored, ...(spec.ignore ?? [])],
+    };
     if (git === undefined) return local;
     const url = isLocalPath(git) ? withSlashes(resolve(repository, git)) : git;
     const ref = Object.hasOwn(refs, name) ? refs[name] : spec.ref;

@@ -7,8 +7,10 @@ import { errorIn, FileError, type Problem } from "../../formats/report.js";
 import { writeFlowYaml } from "../../formats/yaml.js";
 import { joinPath } from "../../trees/paths.js";
 import { type FolderEntry, realPathIn } from "../folder/folder.js";
+import type { LibraryOptions } from "../options.js";
+import { isIncluded } from "../source/filter.js";
 import { attachesLinks } from "../source/named-files.js";
-import type { Scan, Scanned } from "../source/scan.js";
+import type { Scan } from "../source/scan.js";
 import { type Access, NOBODY, type Rules } from "./access.js";
 import type { AccessError } from "./source-errors.js";
 
@@ -19,7 +21,8 @@ export interface MissingEntry extends AccessError {
   rule: AccessRules;
 }
 
-export function findMissingEntries({ source, items }: Scan, access: Access): MissingEntry[] {
+export function findMissingEntries(scan: Scan, access: Access, whole: LibraryOptions): MissingEntry[] {
+  const { source, items } = scan;
   const missing: MissingEntry[] = [];
   const add = (file: FolderEntry, rules: Rules, why: string): void => {
     if (access.isExcluded(file.real)) return;
@@ -40,7 +43,7 @@ export function findMissingEntries({ source, items }: Scan, access: Access): Mis
   };
 
   const rulesOver = ({ real }: FolderEntry): Rules => access.rulesAt(real).filter((rule) => rule !== NOBODY);
-  for (const [file, owners] of findWouldBePrompts(items)) {
+  for (const [file, owners] of findWouldBePrompts(scan, whole)) {
     const own = access.headerRuleAt(file.real);
     if (owners.some((owner) => standsAlone(file, owner.real, rulesOver(owner), own))) continue;
     const [owner] = owners as [FolderEntry];
@@ -58,11 +61,13 @@ export function findMissingEntries({ source, items }: Scan, access: Access): Mis
 }
 
 /** Each file that is no prompt only because of others: those that attach it, or the SKILL.md beside it. */
-function findWouldBePrompts(items: readonly Scanned[]): Map<FolderEntry, FolderEntry[]> {
+function findWouldBePrompts(scan: Scan, whole: LibraryOptions): Map<FolderEntry, FolderEntry[]> {
+  const { items } = scan;
   const headerless = new Map<string, FolderEntry>();
-  for (const { candidate, served } of items) {
-    if (candidate.kind === "prompt" && served.item?.hasHeader === false)
-      headerless.set(candidate.file.real, candidate.file);
+  for (const item of items) {
+    const { kind, file } = item.candidate;
+    const isHeaderless = kind === "prompt" && item.served.item?.hasHeader === false;
+    if (isHeaderless && isIncluded(scan, item, whole)) headerless.set(file.real, file);
   }
   const owners = new Map<FolderEntry, FolderEntry[]>();
   for (const { candidate, served, attached, named } of items) {
@@ -74,7 +79,7 @@ function findWouldBePrompts(items: readonly Scanned[]): Map<FolderEntry, FolderE
 }
 
 /** The files that name a rule and cannot be read, less the items, which have errors of their own. */
-export function findUnreadableRules({ source, scope, items, plugins }: Scan, access: Access): Problem[] {
+export function findUnreadableRules({ scope, items, plugins }: Scan, access: Access): Problem[] {
   const placed = [
     ...items.flatMap(({ candidate, named }) => [...(candidate.own?.files ?? []), ...named]),
     ...[...plugins.values()].flat(),
@@ -87,7 +92,7 @@ export function findUnreadableRules({ source, scope, items, plugins }: Scan, acc
   const problems: Problem[] = [];
   for (const file of files.values()) {
     if (access.headerRuleAt(file.real)[0] !== NOBODY || access.isExcluded(file.real)) continue;
-    const path = joinPath(source.path, file.path);
+    const { path } = file;
     try {
       const fault = readRule(file.name, scope.folder.read(file)) as FileError;
       // A skill may show a GitHub workflow, whose `permissions` are a map.

@@ -13,6 +13,7 @@ import { hasName } from "../source/filter.js";
 import type { Scan } from "../source/scan.js";
 import { libraryPath, type NamedSource, neighbours, type OpenSource } from "../sources.js";
 import type { Access } from "./access.js";
+import { saysWhomItIsFor } from "./omission.js";
 
 export interface AccessError {
   problem: Problem;
@@ -27,18 +28,6 @@ export interface Setting {
   /** Whether each source must say whom it is for. */
   needsRules: boolean;
   sources: readonly NamedSource[];
-}
-
-/** A library with no word on access, on a server that lets everybody in, is open. */
-export function speaksOfAccess(manifest: Manifest | undefined, whole: LibraryOptions): boolean {
-  const speaks = (settings: SourceOptions): boolean =>
-    isRestricted(settings) || settings.restrict !== undefined || settings.public !== undefined;
-  const { roles, people, sources = {} } = manifest ?? {};
-  return [roles, people, whole.people].some(Boolean) || [whole, ...Object.values(sources)].some(speaks);
-}
-
-export function saysWhomItIsFor(settings: SourceOptions): boolean {
-  return settings.public === true || isRestricted(settings);
 }
 
 export function findSourceErrors(scan: Scan, access: Access, setting: Setting): AccessError[] {
@@ -57,12 +46,11 @@ export function findSourceErrors(scan: Scan, access: Access, setting: Setting): 
     const text = source.isNamed
       ? "'public: true' or 'roles: [ROLE]' to it"
       : "'sources: { all: { path: ., prefix: false, public: true } }'";
-    refuse("missing-rule", `it is not said whom it is for; add ${text}`);
+    refuse("missing-rule", `nothing says whom it is for; add ${text}`);
   }
 
   const isThere = (path: string): boolean =>
-    scan.scope.folder.reach(path) !== undefined ||
-    manifestsAbove(source).some((file) => namesManifest(path, file, source));
+    scan.scope.has(path) || manifestsAbove(source).some((file) => namesManifest(path, file, source));
   const hasItem = (entry: string): boolean => scan.items.some((item) => hasName(entry, scan, item, false));
   for (const { keys, why } of findUnmatched(source.spec, isThere, hasItem)) refuse("unmatched-entry", why, ...keys);
 
@@ -101,7 +89,7 @@ export function findUnmatched(
 }
 
 function isMissingFrom({ source, scope }: Scan, real: string): boolean {
-  return isInside(real, source.real) && scope.folder.find(pathFrom(source.real, real))?.kind !== "folder";
+  return isInside(real, source.real) && !scope.has(pathFrom(source.real, real));
 }
 
 /** Their rules would be passed over in silence. */

@@ -58,6 +58,15 @@ export class Scope {
     this.problems.push({ id, file, line, severity, message });
   }
 
+  /** Whether anything is at a path. In a folder that cannot be read, nothing is. */
+  has(path: string): boolean {
+    try {
+      return this.folder.reach(path) !== undefined;
+    } catch {
+      return false;
+    }
+  }
+
   isIgnored(item: FolderEntry, chosen: FolderEntry): boolean {
     return this.#ignored.has(item, chosen);
   }

@@ -36,6 +36,8 @@ export interface Kept {
 }
 
 export interface Built {
+  /** Those over the whole source. */
+  rules: Rules;
   prompts: FilePrompt[];
   components: Component[];
   plugins: Plugin[];
@@ -43,8 +45,9 @@ export interface Built {
   kept: Map<string, Kept>;
 }
 
-/** `outer` has the rules of the whole source. `earlier` has what other readings built of it. */
-export function buildSource(scan: Scan, terms: Terms, outer: Rules, earlier: readonly Built[]): Built {
+/** `earlier` has what other readings built of it. */
+export function buildSource(scan: Scan, terms: Terms, earlier: readonly Built[]): Built {
+  const outer = beyond([], terms.access.manifestRulesAt(scan.source.real)) ?? [];
   const { offers: all, dropped } = offerItems(scan, terms);
   const gatherer = new Gatherer(scan, terms.guard, all, dropped);
   const files = new Map<Offer, BundledFile[]>();
@@ -55,7 +58,7 @@ export function buildSource(scan: Scan, terms: Terms, outer: Rules, earlier: rea
   const offers = withoutCopies(scan, all, (a, b) => areSameFiles(files.get(a), files.get(b)));
 
   const builder = new Builder(scan, outer, offers, files);
-  const result: Built = { prompts: [], components: [], plugins: [], kept: new Map() };
+  const result: Built = { rules: outer, prompts: [], components: [], plugins: [], kept: new Map() };
   const offered = new Map(offers.map((offer) => [offer.scanned, offer]));
   for (const scanned of scan.items) {
     const { id, now, served } = scanned;

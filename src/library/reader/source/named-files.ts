@@ -39,7 +39,7 @@ export function attachesLinks({ kind }: Candidate, item: Item): boolean {
 export function warnOfMissingFiles(scope: Scope, candidate: Candidate, { mentions }: Item): void {
   for (const mention of mentions) {
     const path = pathMeant(candidate, mention);
-    if (path === undefined || scope.folder.reach(path)) continue;
+    if (path === undefined || scope.has(path)) continue;
     scope.report("warning", "missing-file", candidate.file.path, `there is no file '${mention.path}'`, mention.line);
   }
 }

@@ -8,6 +8,7 @@ import { readRule } from "../../formats/header/rule.js";
 import { errorIn, FileError, type Problem } from "../../formats/report.js";
 import { decode, lineAt } from "../../formats/text.js";
 import { type Access, NOBODY, type Rules } from "../access/access.js";
+import { findUnreadableRules } from "../access/header-errors.js";
 import type { Guard } from "../access/library-access.js";
 import type { FolderEntry } from "../folder/folder.js";
 import { type Manifest, unknownRole } from "../manifest/manifest.js";
@@ -31,8 +32,6 @@ export interface Terms {
   guard: Guard;
   whole: LibraryOptions;
   knownRoles: Manifest["roles"];
-  /** Set if a file of the source that is no item names a rule, and cannot be read. */
-  hasUnreadableRule: boolean;
 }
 
 /** With none of the three, the file's own error, or the manifest's, says why it is not served. */
@@ -59,7 +58,9 @@ export function offerItems(scan: Scan, terms: Terms): { offers: Offer[]; dropped
   };
   const chosen = new Set(items.filter(isChosen));
   const attached = new Set(items.flatMap((item) => item.attached.map(({ real }) => real)));
-  const isInDoubt = terms.hasUnreadableRule || [...chosen].some(isBrokenWithRule);
+  const unreadable = findUnreadableRules(scan, access);
+  scope.problems.push(...unreadable);
+  const isInDoubt = unreadable.some(({ severity }) => severity === "error") || [...chosen].some(isBrokenWithRule);
 
   const offers: Offer[] = [];
   const dropped: Scanned[] = [];
