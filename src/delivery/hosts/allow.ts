@@ -1,10 +1,11 @@
 // Hooks and MCP servers run by themselves on people's machines. Unless a source allows them, they are taken out of
-// every file in which a host would find them. A plugin's monitors count as hooks, and its language servers as MCP servers.
+// every file in which a host would find them.
 
 import type { JsonObject } from "../../framework/protocol/types.js";
 import type { SharedSource } from "../../framework/share/share.js";
 import { markdownFile } from "../../library/formats/dialects/writing.js";
 import { readMarkdown } from "../../library/formats/header/yaml.js";
+import { GUARDED, PLUGIN_MANIFEST } from "../../library/formats/runnable.js";
 import { decode } from "../../library/formats/text.js";
 import { pathFrom } from "../../library/trees/paths.js";
 import type { DeliveredFile } from "./delivery.js";
@@ -15,20 +16,6 @@ import type { Lack } from "./site.js";
 type Allow = SharedSource["allow"];
 type Guarded = Allow[number];
 
-const KINDS: Record<Guarded, { noun: string; key: RegExp; file: RegExp }> = {
-  hooks: {
-    noun: "hooks",
-    key: /^(?:hooks|monitors|subagentStatusLine)$/i,
-    file: /^(?:com\.github\.copilot\/)?(?:hooks\.json|hooks\/[^/]+\.json|monitors\/monitors\.json)$/i,
-  },
-  mcp: {
-    noun: "MCP servers",
-    key: /^(?:mcp|lsp)[-_]?servers$/i,
-    file: /^(?:(?:\.github\/|\.vscode\/|com\.github\.copilot\/)?\.?(?:mcp|lsp)\.json|\.devcontainer\/devcontainer\.json)$/i,
-  },
-};
-const MANIFEST =
-  /^(?:(?:\.[\w-]*plugin\/|\.github\/plugin\/|\.agents\/plugins\/)?(?:plugin|marketplace)|gemini-extension|settings)\.json$/i;
 /** A backslash may spell a key in another way. */
 const MAY_HOLD_KEY = /hooks|monitors|statusline|servers|\\/i;
 
@@ -67,9 +54,9 @@ export async function allowedPluginFiles(files: DeliveredFile[], plugin: Offered
   const result: Allowed = { files: [], lacks: [] };
   for (const file of files) {
     const { path } = file;
-    const kind = kinds.find((each) => KINDS[each].file.test(path));
+    const kind = kinds.find((each) => GUARDED[each].file.test(path));
     let allowed: Allowed = { files: [file], lacks: [] };
-    if (MANIFEST.test(path)) allowed = allowedManifest(file, allow);
+    if (PLUGIN_MANIFEST.test(path)) allowed = allowedManifest(file, allow);
     else if (kind || named.has(path)) allowed = { files: [], lacks: kind ? [lackOf(kind)] : [] };
     else if (/\.md$/i.test(path)) allowed = await allowedHeader(file, allow);
     result.files.push(...allowed.files);
@@ -123,9 +110,9 @@ function unallowedKinds(allow: Allow): Guarded[] {
 }
 
 function unallowedKey(key: string, allow: Allow): Guarded | undefined {
-  return unallowedKinds(allow).find((kind) => KINDS[kind].key.test(key.trim()));
+  return unallowedKinds(allow).find((kind) => GUARDED[kind].key.test(key.trim()));
 }
 
 function lackOf(kind: Guarded): Lack {
-  return { lacks: `the ${KINDS[kind].noun}`, reason: notAllowed(kind) };
+  return { lacks: `the ${GUARDED[kind].noun}`, reason: notAllowed(kind) };
 }

@@ -6,8 +6,6 @@ import { digestOf } from "../../library/formats/digest.js";
 import { joinPath } from "../../library/trees/paths.js";
 import type { DeliveredFile } from "./delivery.js";
 
-const SCRIPT = /\.(?:sh|bash|zsh|fish|py|rb|pl|php|[cm]?[jt]s|ps1|bat|cmd|exe)$/i;
-
 export function newFile(path: string, content: string | Uint8Array): DeliveredFile {
   const bytes = typeof content === "string" ? Buffer.from(content) : content;
   return { path, digest: digestOf(bytes), size: bytes.length, bytes };
@@ -25,16 +23,6 @@ export function withBytes({ path, digest, size, executable }: SharedFile, conten
 
 export function inFolder(folder: string, files: DeliveredFile[]): DeliveredFile[] {
   return files.map((file) => ({ ...file, path: joinPath(folder, file.path) }));
-}
-
-/** By its name or its run bit. */
-export function looksLikeScript({ path, executable }: SharedFile): boolean {
-  return executable || SCRIPT.test(path);
-}
-
-/** By those, or by `#!` at its start. */
-export function isScript(file: DeliveredFile): boolean {
-  return looksLikeScript(file) || (file.bytes[0] === 0x23 && file.bytes[1] === 0x21);
 }
 
 export function fingerprintOf(inputs: unknown): string {

@@ -7,12 +7,13 @@ import { MOST_SKILL_BYTES, MOST_SKILL_FILES } from "../../framework/sources/libr
 import { shorten } from "../../framework/support/text.js";
 import { type ConvertTarget, convertPrompt } from "../../library/formats/convert.js";
 import type { Referenced, ReferenceResolver } from "../../library/formats/definition.js";
+import { isScript } from "../../library/formats/runnable.js";
 import { decode } from "../../library/formats/text.js";
 import { parseYaml, writeYaml } from "../../library/formats/yaml.js";
 import { ancestorsOf, joinPath, resolveInside } from "../../library/trees/paths.js";
 import { allowedItemFiles } from "./allow.js";
 import type { DeliveredFile, Parcel } from "./delivery.js";
-import { inFolder, isScript, newFile, withBytes } from "./files.js";
+import { inFolder, newFile, withBytes } from "./files.js";
 import { filesFor } from "./folders.js";
 import { unportablePaths } from "./names.js";
 import type { Offer } from "./offers.js";

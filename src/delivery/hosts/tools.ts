@@ -3,6 +3,7 @@
 import type { HostFiles } from "../../framework/hosts/host.js";
 import { isObject } from "../../framework/protocol/guards.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
+import { toolList } from "../../library/formats/runnable.js";
 
 const ABILITIES = [
   "read",
@@ -144,10 +145,4 @@ function abilitiesOf(tool: string, format: string): Ability[] {
   const name = format === "copilot" ? lower.replace(COPILOT_GROUP, "") : lower;
   if (name === "edit" && (format === "copilot" || format === "opencode")) return ["edit", "write"];
   return ABILITIES.filter((ability) => MEANINGS[ability].split(" ").includes(name));
-}
-
-/** A list, or a line such as `Read, Bash(git diff, git log)`. */
-function toolList(tools: unknown): string[] | undefined {
-  if (Array.isArray(tools)) return tools.map((tool) => String(tool).trim());
-  return typeof tools === "string" ? (tools.match(/[^\s,()[\]"']+(?:\([^)]*\))?/g) ?? []) : undefined;
 }

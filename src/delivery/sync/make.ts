@@ -3,8 +3,8 @@
 import { SKILLS_EXTENSION } from "../../framework/protocol/versions.js";
 import type { Contents } from "../../framework/share/share.js";
 import { groupBy } from "../../framework/support/maps.js";
+import { looksLikeScript } from "../../library/formats/runnable.js";
 import type { DeliveredFile, Made, Parcel } from "../hosts/delivery.js";
-import { looksLikeScript } from "../hosts/files.js";
 import type { Fault, Origin } from "./origins/origin.js";
 import { describeFailure } from "./outcome.js";
 import type { Root } from "./root.js";
