@@ -21,7 +21,7 @@ export interface Transport {
   /** Set by the server's own pages, for a call that is no use of a prompt. No client can set it. */
   readonly isPreview?: boolean;
   /** Set at the marketplace's own address for MCP, whose lists lack these. */
-  readonly delivered?: DeliveredItems;
+  readonly delivered?: DeliveredItems | undefined;
   /** Where each request has a connection of its own: whether that has been lost. */
   readonly isDisconnected?: boolean;
   /** Absent where the transport has no headers. `name` is in lower case. */

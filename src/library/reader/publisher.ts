@@ -18,7 +18,6 @@ export function librariesOf(server: MCPServer): { folder: string; report: LoadRe
   return (publishers.get(server) ?? []).map(({ folder, report }) => ({ folder, report }));
 }
 
-/** @internal */
 export function hasSignIn({ keys, oauth }: Partial<ServerOptions> = {}): boolean {
   return keys !== undefined || oauth !== undefined;
 }
