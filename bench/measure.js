@@ -7,6 +7,7 @@ import { fixturesFor } from "./drivers/fixtures.js";
 import { http } from "./drivers/http.js";
 import { inProcess } from "./drivers/in-process.js";
 import { marketplaceCheck, marketplaceClone, marketplaceCrowd } from "./drivers/marketplace.js";
+import { mount } from "./drivers/mount.js";
 import { playground } from "./drivers/playground.js";
 import { manyReleases, release } from "./drivers/releases.js";
 import { review } from "./drivers/review.js";
@@ -33,6 +34,7 @@ const DRIVERS = {
   companyLists,
   companyDay,
   review,
+  mount,
   marketplaceCheck,
   marketplaceClone,
   marketplaceCrowd,

@@ -2,6 +2,7 @@
 // `plain` goes without. A row runs in both eras unless it names its `eras`, and as a load unless it names a `driver`.
 import { PEERS } from "../servers/index.js";
 import { marketplace } from "./marketplace.js";
+import { mount } from "./mount.js";
 import { releases } from "./releases.js";
 import { review } from "./review.js";
 import { count, keeps, onPage, shareOfFloor, timesPeer, withinFloor } from "./rows.js";
@@ -235,6 +236,7 @@ export const SUITES = {
   review: { rows: review, ...TIMING, rounds: 5 },
   playground: { rows: playground, ...TIMING },
   catalogue: { rows: catalogue, ...TIMING, rounds: 5 },
+  mount: { rows: mount, ...TIMING },
   cluster: { rows: cluster, ...TIMING },
   operations: { rows: operations, ...TIMING },
   large: { rows: large, ...TIMING },
