@@ -80,6 +80,8 @@ interface OpenLibrary {
 export interface OpenOptions extends LoadOptions, Pick<ReadOptions, "hasSignIn"> {
   /** A git URL that is followed need not have a release yet. The server is then not ready until it has. */
   mayBeLate?: boolean;
+  /** Called for a folder, if its library comes from the disk alone. */
+  onRead?: (tree: DiskTree) => void;
 }
 
 /** @internal */
@@ -97,6 +99,7 @@ export async function openLibrary(target: string, options: OpenOptions): Promise
     // As Node's own errors do, it names its file, which `dev` then watches.
     throw Object.assign(new Error(message), { path });
   }
+  if (snapshot.library.sources.every(({ commit }) => !commit)) options.onRead?.(tree as DiskTree);
   const serveOn = (server: MCPServer): LoadedPrompts => {
     const publisher = new Publisher(server, tree.location, watch);
     publisher.publish(snapshot);

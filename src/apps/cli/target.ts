@@ -1,6 +1,7 @@
 import { basename, resolve } from "node:path";
 import { MCPServer, type ServerOptions } from "../../index.js";
 import type { LoadReport } from "../../library/index.js";
+import type { DiskTree } from "../../library/trees/disk.js";
 import { installation } from "./installation.js";
 import { type TargetKind, targetKind } from "./target-kind.js";
 import { complain, note } from "./terminal/output.js";
@@ -13,6 +14,8 @@ interface OpenOptions {
   /** A git URL that is followed need not have a release yet. */
   mayBeLate?: boolean;
   onReload?: (report: LoadReport) => void;
+  /** Called for a folder, if its library comes from the disk alone. */
+  onRead?: (tree: DiskTree) => void;
   /** Logs no warnings about a folder's files. They are still in the report. */
   quiet?: boolean;
   /** Where git's copies are kept. */

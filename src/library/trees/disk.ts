@@ -31,6 +31,12 @@ const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBL
 
 type Stamp = Pick<Stats, "ino" | "size" | "ctimeMs">;
 
+/** All that was read of a tree, as plain data. */
+export interface Stamps {
+  entries: [path: string, Stamp][];
+  links: [path: string, Place | null][];
+}
+
 interface Looked<Value> {
   value: Value;
   /** While it stays the same, so does the value. Without one, only another look can tell. */
@@ -120,6 +126,16 @@ export class DiskTree implements FileTree {
     });
   }
 
+  /** For `isUnchanged`, in another process. There are none if only another look could tell. */
+  stamps(): Stamps | undefined {
+    const entries: Stamps["entries"] = [];
+    for (const [path, { stamp }] of [...this.#listings.known, ...this.#files.known]) {
+      if (!stamp) return undefined;
+      entries.push([path, stamp]);
+    }
+    return { entries, links: [...this.links()].map((link) => [link, this.follow(link) ?? null]) };
+  }
+
   /** Every path that has been asked about. */
   paths(): string[] {
     return this.#all.flatMap(({ known }) => [...known.keys()]);
@@ -156,6 +172,12 @@ export class DiskTree implements FileTree {
       }
     }
   }
+}
+
+/** Whether a tree would give the same answers as the one that had these stamps. */
+export function isUnchanged({ entries, links }: Stamps): boolean {
+  const leadsAsBefore = links.every(([link, place]) => isDeepStrictEqual(followLink(link).value ?? null, place));
+  return leadsAsBefore && entries.every(([path, stamp]) => hasStamp(path, stamp));
 }
 
 function readListing(folder: string): Looked<Listing> {

@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { FOLDER_HOSTS } from "../../../delivery/hosts/folders.js";
 import { hostsOnThisMachine, realPathOf, type Scope } from "../../../delivery/sync/folders.js";
@@ -8,8 +9,9 @@ import type { Host, ServerAddress } from "../../../framework/hosts/host.js";
 import { UsageError } from "../errors.js";
 import { hostsIn } from "../flags/hosts.js";
 import { installation } from "../installation.js";
+import { LastReading } from "../sync/last-reading.js";
 import { summarize } from "../sync/summary.js";
-import { type OpenFlags, openSyncTarget, type SyncTarget, targetId } from "../sync/target.js";
+import { type OpenFlags, openForOneRun, openSyncTarget, type SyncTarget, targetId } from "../sync/target.js";
 import { watch } from "../sync/watch.js";
 import { complain, note, paint, printLines } from "../terminal/output.js";
 import { Progress } from "../terminal/progress.js";
@@ -38,9 +40,10 @@ export async function sync(path: string, flags: SyncFlags): Promise<number> {
     check: flags.check,
     onWait: () => note("Waiting for another sync to finish."),
   };
+  if (flags.remove && !flags.check) LastReading.forget(resolve(path), flags.data);
   if (flags.remove) return tell(await withProgress(options, unsync), scope, flags);
 
-  const target = await openSyncTarget(path, flags);
+  const target = await (flags.watch ? openSyncTarget : openForOneRun)(path, flags);
   const run = async (): Promise<SyncReport> => {
     const report = await withProgress({ ...options, libraryFolder: target.folder }, (all) =>
       syncFolders(target.origin, all),

@@ -4,22 +4,27 @@ import { relative, resolve } from "node:path";
 import { realPathOf, type Scope } from "../../../delivery/sync/folders.js";
 import { LibraryOrigin } from "../../../delivery/sync/origins/library.js";
 import { LocalOrigin } from "../../../delivery/sync/origins/local.js";
-import type { Fault, Origin } from "../../../delivery/sync/origins/origin.js";
+import type { Fault, Listing, Origin } from "../../../delivery/sync/origins/origin.js";
 import { ServerOrigin } from "../../../delivery/sync/origins/server.js";
 import { KEY_PREFIX } from "../../../framework/access/keys.js";
 import type { HttpClient } from "../../../framework/client/http-client.js";
 import { isServerUrl, serverUrl } from "../../../framework/client/server-url.js";
 import type { ServerAddress } from "../../../framework/hosts/host.js";
+import { SYNC_EXTENSION } from "../../../framework/protocol/sync.js";
+import type { Share } from "../../../framework/share/share.js";
 import { stderrLogger } from "../../../framework/support/logger.js";
 import { sleep } from "../../../framework/support/timers.js";
 import { concernsAnyItem, describeProblem, type LoadReport, type Problem } from "../../../library/formats/report.js";
+import type { DiskTree } from "../../../library/trees/disk.js";
 import { parseGitTarget } from "../../../library/trees/git/remote.js";
 import { isGitTarget } from "../../../library/trees/git/target.js";
 import { withSlashes } from "../../../library/trees/paths.js";
 import { remoteClient } from "../client.js";
 import { type CallerFlags, callerFrom } from "../flags/caller.js";
 import { serveCommand } from "../installation.js";
+import { targetKind } from "../target-kind.js";
 import { complain } from "../terminal/output.js";
+import { LastReading } from "./last-reading.js";
 
 /** A host that syncs as it starts is waiting, and so is any other run, for the lock. */
 const PATIENCE_MS = 8000;
@@ -62,6 +67,40 @@ export function openSyncTarget(target: string, flags: OpenFlags): Promise<SyncTa
   return isServerUrl(target) ? openServer(target, flags) : openLocal(target, flags);
 }
 
+/** The same for a single run of sync, which reads a large folder only if that has changed, or if files are needed. */
+export async function openForOneRun(path: string, flags: OpenFlags & { check?: boolean }): Promise<SyncTarget> {
+  if (isServerUrl(path) || targetKind(path) !== "folder") return openSyncTarget(path, flags);
+  const last = await LastReading.open(resolve(path), callerFrom(flags), flags.data);
+  let opened: { target: SyncTarget; listing: Listing } | undefined;
+  async function read(): Promise<NonNullable<typeof opened>> {
+    let tree: DiskTree | undefined;
+    const target = await openLocal(path, flags, (given) => {
+      tree = given;
+    });
+    const listing = await target.origin.list({ protocol: undefined, ids: [] });
+    if (tree && listing.faults.length === 0 && !flags.check) last.keep(tree, listing.share);
+    return { target, listing };
+  }
+
+  const share = last.recall();
+  if (!share) opened = await read();
+  const listing = opened?.listing ?? { protocol: SYNC_EXTENSION, share: share as Share, faults: [] };
+  return {
+    origin: {
+      list: async () => listing,
+      async *read(orders) {
+        if (orders.length === 0) return;
+        opened ??= await read();
+        yield* opened.target.origin.read(orders);
+      },
+    },
+    folder: realPathOf(resolve(path)),
+    address: async () => localAddress(path, flags),
+    follow: () => {},
+    close: () => opened?.target.close(),
+  };
+}
+
 async function openServer(target: string, flags: CallerFlags): Promise<SyncTarget> {
   const client = await remoteClient(target, flags, PATIENCE_MS);
   const { url } = client.endpoint;
@@ -92,7 +131,7 @@ async function keepListening(client: HttpClient, onChange: () => void): Promise<
 }
 
 /** A folder, a module or a git URL is served in this process. */
-async function openLocal(path: string, flags: OpenFlags): Promise<SyncTarget> {
+async function openLocal(path: string, flags: OpenFlags, onRead?: (tree: DiskTree) => void): Promise<SyncTarget> {
   const { openTarget } = await import("../target.js");
   let onChange: (() => void) | undefined;
   const target = await openTarget(path, {
@@ -102,6 +141,7 @@ async function openLocal(path: string, flags: OpenFlags): Promise<SyncTarget> {
     callerRoles: flags.roles,
     watch: flags.watch,
     onReload: () => onChange?.(),
+    onRead,
   });
   const [newest] = target.report?.release?.passedOver ?? [];
   if (newest)
@@ -116,12 +156,6 @@ async function openLocal(path: string, flags: OpenFlags): Promise<SyncTarget> {
     target.kind === "module"
       ? new LibraryOrigin((await import("../../../framework/testing/index.js")).connect(server, { as }))
       : new LocalOrigin(server.internals.registry, server.internals.settings.name, as);
-  const { command, args } = serveCommand(
-    isGitTarget(path) ? `${withoutCredential(path)}#${parseGitTarget(path).ref}` : path,
-  );
-  const callerArgs = (["roles", "permissions", "user"] as const).flatMap((flag) =>
-    flags[flag] ? [`--${flag}`, `${flags[flag]}`] : [],
-  );
   return {
     origin: {
       async list(asking) {
@@ -131,13 +165,23 @@ async function openLocal(path: string, flags: OpenFlags): Promise<SyncTarget> {
       read: (orders) => library.read(orders),
     },
     folder: target.kind === "folder" ? realPathOf(resolve(path)) : undefined,
-    address: async () => ({ command, args: [...args, ...callerArgs] }),
+    address: async () => localAddress(path, flags),
     follow(listener): void {
       onChange = listener;
       listener();
     },
     close: () => server.close(),
   };
+}
+
+function localAddress(path: string, flags: CallerFlags): ServerAddress {
+  const { command, args } = serveCommand(
+    isGitTarget(path) ? `${withoutCredential(path)}#${parseGitTarget(path).ref}` : path,
+  );
+  const callerArgs = (["roles", "permissions", "user"] as const).flatMap((flag) =>
+    flags[flag] ? [`--${flag}`, `${flags[flag]}`] : [],
+  );
+  return { command, args: [...args, ...callerArgs] };
 }
 
 /** A prompt that an error keeps from being served has not been withdrawn. */

@@ -25,6 +25,10 @@ export class LocalOrigin implements Origin {
   }
 
   async *read<T extends Order>(orders: T[]): AsyncGenerator<Fetched<T>> {
-    for (const order of orders) yield { order, contents: this.#contents };
+    const contents = this.#contents;
+    for (const order of orders) {
+      const isThere = order.files.every(({ digest }) => contents.has(digest));
+      yield isThere ? { order, contents } : { order, fault: "it changed during this run" };
+    }
   }
 }

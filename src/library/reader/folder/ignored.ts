@@ -10,6 +10,13 @@ import type { FileTree } from "../../trees/tree.js";
 import type { FolderEntry } from "./folder.js";
 
 /** The patterns of one file, and the folder that they start from. */
+interface GitAnswers {
+  top: string;
+  /** The user's own patterns. */
+  personalFile: string;
+  tracked: ReadonlySet<string>;
+}
+
 interface Patterns {
   folder: string;
   matcher: Ignore;
@@ -31,13 +38,13 @@ export class Ignored {
   static async of(tree: FileTree): Promise<Ignored> {
     const ignored = new Ignored(tree);
     const { root } = tree;
-    const above = tree.commit ? [] : [root, ...ancestorsOf(root)];
-    const top = above.find((folder) => tree.follow(`${folder}/.git`));
+    const git = await askGit(tree);
     const files: [folder: string, file: string][] = [];
-    if (top !== undefined) {
-      const [personal, tracked] = await Promise.all([findPersonalFile(top), listTrackedHidden(root)]);
+    if (git) {
+      const { top, personalFile, tracked } = git;
+      const above = [root, ...ancestorsOf(root)];
       ignored.#tracked = tracked;
-      files.push([top, personal], [top, `${top}/.git/info/exclude`]);
+      files.push([top, personalFile], [top, `${top}/.git/info/exclude`]);
       for (const folder of above.slice(1, above.indexOf(top) + 1).reverse())
         files.push([folder, `${folder}/.gitignore`]);
     }
@@ -88,6 +95,16 @@ const matcherFor = memoized((bytes: Buffer): Ignore => {
 function judge({ folder, matcher }: Patterns, { real, kind }: FolderEntry): { ignored: boolean; unignored: boolean } {
   if (real === folder || !isInside(real, folder)) return { ignored: false, unignored: false };
   return matcher.test(pathFrom(folder, real) + (kind === "folder" ? "/" : ""));
+}
+
+/** All that a reading learns from outside its tree. There is nothing, unless that is a folder in a repository. */
+export async function askGit(tree: FileTree): Promise<GitAnswers | undefined> {
+  const { root } = tree;
+  const above = tree.commit ? [] : [root, ...ancestorsOf(root)];
+  const top = above.find((folder) => tree.follow(`${folder}/.git`));
+  if (top === undefined) return undefined;
+  const [personalFile, tracked] = await Promise.all([findPersonalFile(top), listTrackedHidden(root)]);
+  return { top, personalFile, tracked };
 }
 
 async function runGit(folder: string, ...args: string[]): Promise<string> {
