@@ -1,12 +1,15 @@
 import { messageOf } from "../../../framework/support/errors.js";
-import { hasImpact, IMPACTS, type Impact } from "../../../library/review/diff/change.js";
+import { IMPACTS, type Impact } from "../../../library/review/diff/change.js";
 import { compare } from "../../../library/review/diff/compare.js";
 import { readSides } from "../../../library/review/diff/read.js";
 import { UsageError } from "../errors.js";
 import { diffAsMarkdown } from "../review/diff-markdown.js";
 import { diffAsText } from "../review/diff-text.js";
+import { inline, sectionsOf } from "../review/outline.js";
 import { targetKind } from "../target-kind.js";
 import { complain, note, printJson, printLines } from "../terminal/output.js";
+
+const MOST_REASONS = 30;
 
 interface DiffFlags {
   format?: "text" | "markdown" | "json";
@@ -26,13 +29,18 @@ export async function diff(folder: string, revision: string, flags: DiffFlags): 
 
 async function report(folder: string, revision: string, { format, failOn, data }: DiffFlags): Promise<number> {
   if (failOn?.length === 0 || failOn?.some((word) => !IMPACTS.includes(word as Impact))) {
-    throw new UsageError("--fail-on takes breaking, access, or both with a comma between them.");
+    throw new UsageError("--fail-on takes runs, access or breaking, or several with commas between them.");
   }
   if (targetKind(folder) !== "folder") throw new UsageError("diff takes a folder in a git repository.");
-  const { base, head } = await readSides(folder, revision, { data, onProgress: note });
-  const comparison = { base: { revision, commit: base.tree.commit as string }, ...(await compare(base, head)) };
+  const { base, head, commit } = await readSides(folder, revision, { data, onProgress: note });
+  const comparison = { base: { revision, commit }, ...(await compare(base, head)) };
   if (format === "json") await printJson(comparison);
   else await printLines(format === "markdown" ? diffAsMarkdown(comparison) : diffAsText(comparison));
-  const fails = failOn?.some((impact) => comparison.changes.some((change) => hasImpact(change, impact as Impact)));
-  return fails ? 1 : 0;
+
+  // Stdout may have gone to a file, and a CI job's log must still say why it failed.
+  const failed = sectionsOf(comparison.changes, MOST_REASONS).filter(({ impact }) => failOn?.includes(impact));
+  for (const { impact, headlines } of failed) {
+    for (const headline of headlines) complain("error", `--fail-on ${impact}: ${inline(headline.toJSON())}`);
+  }
+  return failed.length > 0 ? 1 : 0;
 }

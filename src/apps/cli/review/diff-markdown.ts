@@ -6,7 +6,7 @@ import { describeProblem } from "../../../library/formats/report.js";
 import { abridge } from "../../../library/formats/text.js";
 import type { Comparison, Finding, Patch } from "../../../library/review/diff/change.js";
 import { count, harmless } from "../terminal/text.js";
-import { type Group, groupsOf, impactsOf, inline, namesOf, tallyOf } from "./outline.js";
+import { type Group, groupsOf, impactsOf, inline, kindLabel, namesOf, sectionsOf, tallyOf } from "./outline.js";
 
 /** GitHub takes 65,536 characters. The rest is left for the last lines, and for what a workflow adds. */
 const MOST_BYTES = 60_000;
@@ -16,13 +16,16 @@ const MOST_PROBLEMS = 10;
 const MOST_PATCH_BYTES = 6000;
 const LONGEST_LINE = 1500;
 const LONGEST_VALUE = 300;
-const LABELS = { access: "🔓 **Access:**", breaking: "⚠️ **Breaking:**" };
+const LABELS = { runs: "⚙️ **Runs:**", access: "🔓 **Access:**", breaking: "⚠️ **Breaking:**" };
 
 export function diffAsMarkdown({ base, changes, problems }: Comparison): string[] {
   const since = `since ${code(base.commit.slice(0, 7))}`;
   const impacts = impactsOf(changes).map(({ text }) => ` **${text}.**`);
   const summary = changes.length === 0 ? "Nothing that is served has changed" : tallyOf(changes);
   const blocks = ["### Prompt library", `${summary} ${since}.${impacts.join("")}`];
+  for (const { title, headlines } of sectionsOf(changes)) {
+    blocks.push(`**${title}**`, headlines.map((headline) => `- ${headline.format(code)}`).join("\n"));
+  }
   if (problems.length > 0) {
     const items = problems.map((problem) => `❌ **Error:** ${code(describeProblem(problem))}`);
     blocks.push(listOf(items, MOST_PROBLEMS));
@@ -55,9 +58,10 @@ export function diffAsMarkdown({ base, changes, problems }: Comparison): string[
   return [blocks.join("\n\n")];
 }
 
-function headingOf([{ name, file, status, findings }, ...others]: Group): string {
+function headingOf([change, ...others]: Group): string {
+  const { name, file, status, findings } = change;
   return [
-    `#### ${code(name)} ${status}${file === name ? "" : ` <sub>${code(file)}</sub>`}`,
+    `#### ${kindLabel(change)}${code(name)} ${status}${file === name ? "" : ` <sub>${code(file)}</sub>`}`,
     others.length > 0 && `Likewise ${namesOf(others, MOST_NAMED, code)}.`,
     listOf(findings.map(findingItem), MOST_FINDINGS),
   ]

@@ -1,75 +1,117 @@
-// Whether more people, or the model, can now reach a prompt.
+// Whether more people, or the model, can now reach an item or one of its files.
 
 import { allOf, type Rule } from "../../../framework/access/rule.js";
-import { addTo } from "../../../framework/support/maps.js";
+import type { Entry } from "../../../framework/sources/entry.js";
+import { addTo, groupBy } from "../../../framework/support/maps.js";
 import { memoized } from "../../../framework/support/memoized.js";
+import { digestOf } from "../../formats/digest.js";
+import { NOBODY } from "../../reader/access/access.js";
 import { admitsMore, audienceOf } from "./audience.js";
-import { type Finding, finding, say } from "./change.js";
-import { givenFiles, pathOf, type Served, type Side } from "./side.js";
+import { type Finding, finding, say, some } from "./change.js";
+import { readDocument } from "./document.js";
+import type { Item, ItemFile, Side } from "./side.js";
 
-/** The rules under which each file was given, by its path and by its content. In a commit, equal files are one buffer. */
-const rulesOfFiles = memoized((base: Side): Map<string | Uint8Array, (Rule | undefined)[]> => {
-  const rules = new Map<string | Uint8Array, (Rule | undefined)[]>();
-  for (const served of base.served) {
-    for (const { path, bytes, rule } of givenFiles(served)) for (const key of [path, bytes]) addTo(rules, key, rule);
+type Rules = (Rule | undefined)[];
+
+const KEPT_BACK = allOf([NOBODY]);
+
+/** The rules under which each file was given, by its path and by its digest. A file that was passed over is nobody's. */
+const indexRules = memoized(({ items, snapshot }: Side): Map<string, Rules> => {
+  const rules = new Map<string, Rules>();
+  for (const { path, bytes, rule } of items.flatMap(({ files }) => files)) {
+    addTo(rules, path, rule);
+    if (bytes.length > 0) addTo(rules, digestOf(bytes), rule);
+  }
+  for (const { file } of snapshot.findings.skipped) {
+    const bytes = snapshot.access.isExcluded(file) && readFile(file, snapshot);
+    if (bytes && bytes.length > 0) addTo(rules, digestOf(bytes), KEPT_BACK);
   }
   return rules;
 });
 
-export function ruleFindings(before: Rule | undefined, after: Rule | undefined): Finding[] {
+/** Without `before`, the item is new, or had an error. */
+export function accessFindings(before: Item | undefined, after: Item, base: Side): Finding[] {
+  const findings = before ? ruleFindings(before.rule, after.rule) : newItemFindings(after, base);
+  const isWider = findings.some(({ impact }) => impact);
+  if (!isWider && (before || !base.errorIn(after.path))) findings.push(...fileFindings(before, after, base));
+  if (before?.prompt && after.prompt) findings.push(...invokerFindings(before, after));
+  return findings;
+}
+
+function ruleFindings(before: Rule | undefined, after: Rule | undefined): Finding[] {
   const message = say`now for ${audienceOf(after)}; it was for ${audienceOf(before)}`;
   if (admitsMore(after, [before])) return [finding("access-widened", message, "access")];
   return admitsMore(before, [after]) ? [finding("access-narrowed", message)] : [];
 }
 
-export function invokerFindings({ item: before }: Served, { item: after }: Served): Finding[] {
+/** A new item widens nothing, unless its file was already there, and kept back by a filter, a source or its place. */
+function newItemFindings(item: Item, base: Side): Finding[] {
+  const { access } = base.snapshot;
+  const audience = audienceOf(item.rule);
+  if (base.errorIn(item.path) && item.kind !== "plugin") {
+    if (!access.isUnreadable(item.path)) return ruleFindings(allOf(access.rulesAt(item.path)), item.rule);
+    const { header } = readDocument(item);
+    const impact = header.has("roles") || header.has("permissions") ? undefined : "access";
+    return [finding("access-unknown", say`now for ${audience}; its rule could not be read before`, impact)];
+  }
+  const own = item.files.find(({ role }) => role === "own");
+  const had = own && earlierRules(own, base);
+  if (!had || !admitsMore(item.rule, had)) return [finding("audience", say`for ${audience}`)];
+  return [finding("newly-served", say`now for ${audience}; the file was for ${audienceOf(had[0])}`, "access")];
+}
+
+/** For the files that go with an item, where it gives them to more people than the base did. */
+function fileFindings(before: Item | undefined, after: Item, base: Side): Finding[] {
+  const earlier = new Map(before?.files.map((file) => [file.name, file]));
+  const findings = after.files.flatMap((file) => {
+    // In a skill that has moved, a file is known by its name.
+    const namesake = earlier.get(file.name);
+    const had = file.role !== "own" && (earlierRules(file, base) ?? (namesake && [namesake.rule]));
+    if (!had || !admitsMore(file.rule, had)) return [];
+    return { path: file.path, to: say`to ${audienceOf(file.rule)}; that was for ${audienceOf(had[0])}` };
+  });
+  return [...groupBy(findings, ({ to }) => to.toJSON()).values()].map((alike) => {
+    const paths = some(alike.map(({ path }) => path));
+    return finding("newly-served", say`gives ${paths} ${alike[0]?.to ?? ""}`, "access");
+  });
+}
+
+/** Nothing, for a file that is new. */
+function earlierRules({ role, path, bytes }: ItemFile, base: Side): Rules | undefined {
+  const { snapshot } = base;
+  const known = indexRules(base);
+  const rules = [...(known.get(path) ?? []), ...(known.get(digestOf(bytes)) ?? [])];
+  if (snapshot.access.has(path) && !wasEmpty(path, base)) {
+    // A partial with no rule is there to be used.
+    rules.push(role === "partial" ? allOf(snapshot.access.rulesAt(path)) : KEPT_BACK);
+  }
+  return rules.length > 0 ? rules : undefined;
+}
+
+function wasEmpty(path: string, { snapshot }: Side): boolean {
+  const isBodyEmpty = snapshot.findings.skipped.some(({ file, reason }) => file === path && /\bempty\b/.test(reason));
+  return isBodyEmpty || readFile(path, snapshot)?.length === 0;
+}
+
+/** Nothing, for a folder or for a git source's file. */
+function readFile(path: string, { origin: { tree } }: Side["snapshot"]): Buffer | undefined {
+  try {
+    return tree.read(`${tree.root}/${path}`);
+  } catch {
+    return undefined;
+  }
+}
+
+function invokerFindings(before: Item, after: Item): Finding[] {
+  const [was, is] = [(before.entry as Entry<"prompt">).item, (after.entry as Entry<"prompt">).item];
   const findings: Finding[] = [];
-  if (after.isForUsers && !before.isForUsers)
-    findings.push(finding("invoker-added", say`people can now call it`, "access"));
-  if (after.isForModels && !before.isForModels) {
+  if (is.isForUsers && !was.isForUsers) findings.push(finding("invoker-added", say`people can now call it`, "access"));
+  if (is.isForModels && !was.isForModels) {
     findings.push(finding("invoker-added", say`the model can now start it`, "access"));
   }
-  if (before.isForUsers && !after.isForUsers) {
+  if (was.isForUsers && !is.isForUsers) {
     findings.push(finding("invoker-removed", say`people can no longer call it`, "breaking"));
   }
-  if (before.isForModels && !after.isForModels) {
-    findings.push(finding("invoker-removed", say`the model can no longer start it`));
-  }
+  if (was.isForModels && !is.isForModels) findings.push(finding("invoker-removed", say`the model can no longer start it`));
   return findings;
-}
-
-/** For a prompt whose file had an error. It is judged by the rule that the file then asked for. */
-export function mendedFindings(after: Served, { snapshot: { access } }: Side): Finding[] {
-  if (!access.isUnreadable(pathOf(after))) return ruleFindings(allOf(access.rulesAt(pathOf(after))), after.rule);
-  const message = say`now for ${audienceOf(after.rule)}; its rule could not be read before`;
-  return [finding("access-unknown", message, after.prompt.file.compiled.rule ? undefined : "access")];
-}
-
-/** A new prompt widens nothing, unless its file was already there, and kept back by a filter, a source or its place. */
-export function addedFindings(after: Served, base: Side): Finding[] {
-  const path = pathOf(after);
-  const audience = audienceOf(after.rule);
-  const rules = rulesOfFiles(base).get(path) ?? rulesOfFiles(base).get(after.prompt.file.bytes) ?? [];
-  const wasEmpty = base.snapshot.findings.skipped.some(
-    ({ file, reason }) => file === path && reason === "an empty body",
-  );
-  if (!base.read(path) || wasEmpty || !admitsMore(after.rule, rules))
-    return [finding("audience", say`for ${audience}`)];
-  const was = rules.length > 0 ? say`for ${audienceOf(rules[0])}` : say`there, and was not served`;
-  return [finding("newly-served", say`now for ${audience}; the file was ${was}`, "access")];
-}
-
-/** For each file that a prompt gives to more people than the base did. A partial with no rule is there to be used. */
-export function givenFileFindings(after: Served, base: Side): Finding[] {
-  const { access } = base.snapshot;
-  const known = rulesOfFiles(base);
-  return givenFiles(after)
-    .slice(1)
-    .flatMap(({ path, bytes, rule, isPartial }) => {
-      const rules = [...(known.get(path) ?? []), ...(known.get(bytes) ?? [])];
-      if (isPartial && access.has(path)) rules.push(allOf(access.rulesAt(path)));
-      if ((rules.length === 0 && !base.read(path)?.length) || !admitsMore(rule, rules)) return [];
-      const was = rules.length > 0 ? say`for ${audienceOf(rules[0])}` : say`there, and was not served`;
-      return finding("newly-served", say`gives ${path} to ${audienceOf(rule)}; the file was ${was}`, "access");
-    });
 }

@@ -3,6 +3,11 @@
 import { asText } from "../../../framework/support/text.js";
 import type { Argument } from "../../formats/definition.js";
 import { type Finding, finding, joined, type Sentence, say } from "./change.js";
+import type { Item } from "./side.js";
+
+export function argumentsOf({ prompt }: Item): Argument[] {
+  return (prompt?.compiled.definition.args ?? []) as Argument[];
+}
 
 export function argumentFindings(before: readonly Argument[], after: readonly Argument[]): Finding[] {
   const find = (list: readonly Argument[], { name }: Argument): Argument | undefined =>

@@ -1,9 +1,10 @@
 // What a comparison gives. `--format json` prints it as it is.
 
 import type { Problem } from "../../formats/report.js";
+import type { ItemKind } from "../../reader/kinds.js";
 
-/** What `--fail-on` takes. */
-export const IMPACTS = ["access", "breaking"] as const;
+/** What `--fail-on` takes, in the order in which they are shown. */
+export const IMPACTS = ["runs", "access", "breaking"] as const;
 export type Impact = (typeof IMPACTS)[number];
 
 export interface Comparison {
@@ -15,7 +16,7 @@ export interface Comparison {
 }
 
 export interface Change {
-  kind: "prompt" | "skill" | "manifest";
+  kind: ItemKind | "plugin" | "manifest";
   name: string;
   file: string;
   /** A broken file has an error now, and a mended one had. */
@@ -32,7 +33,7 @@ export interface Finding {
 }
 
 export interface Patch {
-  /** `text`, `header`, or the path of a file that goes with the prompt. */
+  /** `text`, `header`, `settings`, or the path of a file that goes with the item. */
   of: string;
   lines: string[];
 }
@@ -61,6 +62,12 @@ export function say(words: TemplateStringsArray, ...values: (string | Sentence)[
 
 export function joined(values: readonly (string | Sentence)[], separator = ", "): Sentence {
   return new Sentence([...values.map((_, index) => (index === 0 ? "" : separator)), ""], values);
+}
+
+/** The first few, and how many more there are. */
+export function some(values: readonly (string | Sentence)[], most = 4): Sentence {
+  if (values.length <= most) return joined(values);
+  return new Sentence(["", ` and ${values.length - most} more`], [joined(values.slice(0, most))]);
 }
 
 export function finding(id: string, message: Sentence, impact?: Impact): Finding {

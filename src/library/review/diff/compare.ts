@@ -1,114 +1,107 @@
-import { kindOf } from "../../../framework/sources/library.js";
-import type { Argument } from "../../formats/definition.js";
 import type { Problem } from "../../formats/report.js";
 import { MANIFEST } from "../../reader/manifest/manifest.js";
-import { addedFindings, givenFileFindings, invokerFindings, mendedFindings, ruleFindings } from "./access.js";
-import { argumentFindings } from "./arguments.js";
-import { type Change, type Comparison, type Finding, finding, hasImpact, IMPACTS, joined, say } from "./change.js";
+import { accessFindings } from "./access.js";
+import { argumentFindings, argumentsOf } from "./arguments.js";
+import { type Change, type Comparison, type Finding, finding, hasImpact, IMPACTS, say } from "./change.js";
 import { exposuresIn } from "./exposure.js";
 import { manifestFindings } from "./manifest.js";
-import { gainedNames, nameFindings } from "./names.js";
-import { pairsOf } from "./pairs.js";
-import { pathOf, type Served, type Side } from "./side.js";
-import { patchesOf } from "./text.js";
+import { isCalled, nameFindings } from "./names.js";
+import { pairItems } from "./pairs.js";
+import { isSameContent, patchesOf } from "./patches.js";
+import { runsFindings } from "./runs.js";
+import type { Item, Side } from "./side.js";
 
 export async function compare(base: Side, head: Side): Promise<Omit<Comparison, "base">> {
-  const pairs = await pairsOf(base, head);
-  const [lost, gained] = [nameFindings(base, head, pairs), gainedNames(base, head)];
-  const changes = new Map<Served, Change>();
-  /** The prompts with new text, unless more people are already known to see them. */
-  const mayExpose = new Map<Served, Served | undefined>();
-  const record = async (
-    before: Served | undefined,
-    after: Served,
-    status: Change["status"],
-    findings: Finding[],
-  ): Promise<void> => {
-    const patches = await patchesOf(before, after);
-    const isWidened = (): boolean => findings.some(({ id }) => id === "access-widened" || id === "newly-served");
-    if (!isWidened() && status !== "mended") findings.push(...givenFileFindings(after, base));
-    changes.set(after, { ...identityOf(after, head), status, findings, patches });
-    const isRewritten = patches.length > 0 || before?.prompt.file.bytes !== after.prompt.file.bytes;
-    if (isRewritten && !isWidened()) mayExpose.set(after, before);
-  };
+  const pairs = pairItems(base, head);
+  const earlier = new Map([...pairs].map(([before, after]) => [after, before]));
+  const lostNames = nameFindings(base, head, pairs);
+  const changes = new Map<Item, Change>();
+  /** The items with new text, unless more people are already known to see them. */
+  const mayExpose = new Map<Item, Item | undefined>();
 
-  for (const before of base.served) {
-    const after = pairs.get(before);
-    const ofNames = lost.get(before) ?? [];
-    if (!after) {
-      changes.set(before, goneChange(before, base, head, ofNames));
-      continue;
+  for (const after of head.items) {
+    const before = earlier.get(after);
+    const findings = [...((before && lostNames.get(before)) ?? [])];
+    const isSameText = before !== undefined && hasSameFiles(before, after);
+    if (!isSameText || !isServedAlike(before, after, base, head)) {
+      findings.unshift(...runsFindings(before, after, base, head), ...accessFindings(before, after, base));
     }
-    const names = gained.get(after);
-    if (names) ofNames.push(finding("name-added", say`now answers to ${joined(names)}`));
-    if (ofNames.length === 0 && isUntouched(before, after)) continue;
-    const status = pathOf(before) === pathOf(after) ? "changed" : "moved";
-    await record(before, after, status, [...ofNames, ...differences(before, after)]);
+    if (before) findings.push(...useFindings(before, after));
+    const patches = isSameText ? [] : await patchesOf(before, after);
+    changes.set(after, { ...identify(after), status: statusOf(before, after, base), findings, patches });
+    const isWider = findings.some(({ id }) => id === "access-widened" || id === "newly-served");
+    if (!isSameText && !isWider) mayExpose.set(after, before);
   }
-  const kept = new Set(pairs.values());
-  for (const after of head.served.filter((served) => !kept.has(served))) {
-    if (base.errorIn(pathOf(after))) await record(undefined, after, "mended", mendedFindings(after, base));
-    else await record(undefined, after, "added", addedFindings(after, base));
+  for (const [after, exposure] of exposuresIn(mayExpose, base)) changes.get(after)?.findings.push(exposure);
+  for (const before of base.items) {
+    if (!pairs.has(before)) changes.set(before, describeLoss(before, head, lostNames.get(before)));
   }
-  for (const [after, exposure] of await exposuresIn(mayExpose, base)) changes.get(after)?.findings.push(exposure);
 
   const findings = manifestFindings(base, head);
-  const manifest: Change = {
-    kind: "manifest",
-    name: MANIFEST,
-    file: MANIFEST,
-    status: "changed",
-    findings,
-    patches: [],
-  };
+  const manifest: Change = { kind: "manifest", name: MANIFEST, file: MANIFEST, status: "changed", findings, patches: [] };
   const all = [manifest, ...changes.values()].filter(isNoticeable);
-  return { changes: all.sort((a, b) => rankOf(a) - rankOf(b)), problems: newErrors(base, head) };
+  return { changes: all.sort((a, b) => rank(a) - rank(b)), problems: newErrors(base, head) };
+}
+
+function hasSameFiles(before: Item, after: Item): boolean {
+  const isSame = (file: Item["files"][number], index: number): boolean => {
+    const other = after.files[index];
+    return other !== undefined && (file.role === "own" || file.name === other.name) && isSameContent(file, other);
+  };
+  // The same bytes mean something else in another dialect, and a plugin's entry is in no file of its own.
+  const [was, is] = [before, after].map(({ prompt, settings }) => JSON.stringify([prompt?.dialect, settings]));
+  return was === is && before.files.length === after.files.length && before.files.every(isSame);
+}
+
+/** Most items of a large library have not changed at all, and this spares the reading of them. */
+function isServedAlike(before: Item, after: Item, base: Side, head: Side): boolean {
+  const terms = ({ rule, files, source }: Item, side: Side): string =>
+    JSON.stringify([rule?.key, files.map((file) => file.rule?.key), source.isOptional, side.allowedIn(source)]);
+  return terms(before, base) === terms(after, head);
+}
+
+/** What those who use it will notice, besides a name that is lost. */
+function useFindings(before: Item, after: Item): Finding[] {
+  const findings = argumentFindings(argumentsOf(before), argumentsOf(after));
+  if (before.kind !== after.kind) {
+    const isLost = before.kind === "skill";
+    findings.push(isLost ? finding("skill-lost", say`no longer a skill`, "breaking") : finding("skill-added", say`now a skill`));
+  }
+  // Its name stands in front of its commands and subagents.
+  const impact = after.kind === "plugin" ? "breaking" : undefined;
+  if (before.name !== after.name) findings.push(finding("renamed", say`was listed as ${before.name}`, impact));
+  if (before.path !== after.path) findings.push(finding("moved", say`moved from ${before.path}`));
+  return findings;
+}
+
+function statusOf(before: Item | undefined, after: Item, base: Side): Change["status"] {
+  if (before) return before.path === after.path ? "changed" : "moved";
+  return base.errorIn(after.path) ? "mended" : "added";
+}
+
+function describeLoss(item: Item, head: Side, ofNames: Finding[] = []): Change {
+  const isBroken = head.errorIn(item.path) !== undefined;
+  const loss = isBroken
+    ? finding("not-served", say`has an error, so it cannot be served`, "breaking")
+    : finding("name-lost", say`no longer served`, isCalled(item) ? "breaking" : undefined);
+  return { ...identify(item), status: isBroken ? "broken" : "removed", findings: [loss, ...ofNames], patches: [] };
+}
+
+function identify({ kind, name, path }: Item): Pick<Change, "kind" | "name" | "file"> {
+  return { kind, name, file: path };
 }
 
 function isNoticeable({ status, findings, patches }: Change): boolean {
   return status !== "changed" || findings.length + patches.length > 0;
 }
 
-/** Both sides were read with one cache, so what has not changed is the same object. */
-function isUntouched(before: Served, after: Served): boolean {
-  const [old, now] = [before.prompt, after.prompt];
-  return old.file === now.file && old.bundle === now.bundle && before.rule?.key === after.rule?.key;
-}
-
-function differences(before: Served, after: Served): Finding[] {
-  const argumentsOf = ({ prompt }: Served): Argument[] => prompt.file.compiled.definition.args as Argument[];
-  const findings = [
-    ...ruleFindings(before.rule, after.rule),
-    ...invokerFindings(before, after),
-    ...argumentFindings(argumentsOf(before), argumentsOf(after)),
-  ];
-  const [was, is] = [kindOf(before.prompt), kindOf(after.prompt)];
-  if (was === "skill" && is !== "skill") findings.push(finding("skill-lost", say`no longer a skill`, "breaking"));
-  if (was !== "skill" && is === "skill") findings.push(finding("skill-added", say`now a skill`));
-  if (pathOf(before) !== pathOf(after)) findings.push(finding("moved", say`moved from ${pathOf(before)}`));
-  return findings;
-}
-
-function goneChange(before: Served, base: Side, head: Side, ofNames: Finding[]): Change {
-  const identity = identityOf(before, base);
-  const isBroken = head.errorIn(identity.file) !== undefined;
-  const loss = isBroken
-    ? finding("not-served", say`has an error, so it cannot be served`, "breaking")
-    : finding("name-lost", say`no longer served`, "breaking");
-  return { ...identity, status: isBroken ? "broken" : "removed", findings: [loss, ...ofNames], patches: [] };
-}
-
-function identityOf(served: Served, side: Side): Pick<Change, "kind" | "name" | "file"> {
-  return { kind: kindOf(served.prompt), name: side.nameOf(served), file: pathOf(served) };
-}
-
-function rankOf(change: Change): number {
-  const rank = IMPACTS.findIndex((impact) => hasImpact(change, impact));
-  return rank === -1 ? IMPACTS.length : rank;
+function rank(change: Change): number {
+  const position = IMPACTS.findIndex((impact) => hasImpact(change, impact));
+  return position === -1 ? IMPACTS.length : position;
 }
 
 function newErrors(base: Side, head: Side): Problem[] {
-  const keyOf = ({ id, file, usedBy }: Problem): string => JSON.stringify([id, file, usedBy]);
-  const known = new Set(base.errors.map(keyOf));
-  return head.errors.filter((error) => !known.has(keyOf(error)));
+  const key = ({ id, file, usedBy }: Problem): string => JSON.stringify([id, file, usedBy]);
+  const known = new Set(base.errors.map(key));
+  return head.errors.filter((error) => !known.has(key(error)));
 }

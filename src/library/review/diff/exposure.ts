@@ -1,20 +1,16 @@
 // Finds restricted text that has come to stand where more people see it: pasted, rendered, attached or bundled.
 
-import type { Rule } from "../../../framework/access/rule.js";
-import { addTo } from "../../../framework/support/maps.js";
+import { addTo, ensured } from "../../../framework/support/maps.js";
 import { digestOf } from "../../formats/digest.js";
 import { abridge, isText } from "../../formats/text.js";
 import { admitsMore, audienceOf } from "./audience.js";
 import { type Finding, finding, say } from "./change.js";
-import { distinctRules, givenFiles, type Served, type Side } from "./side.js";
-import { bodyOf, headerTextsOf } from "./text.js";
+import { distinctRules, type Item, type ItemFile, type Side } from "./side.js";
+import { headerTexts, readDocument } from "./document.js";
 
-/** One file of a prompt, and who gets it. */
-interface Holder {
-  served: Served;
-  rule: Rule | undefined;
-  bytes: Uint8Array;
-  isOwnFile: boolean;
+/** One file of an item. */
+interface Holder extends ItemFile {
+  item: Item;
 }
 
 /** The lines and sentences of a text. A binary file is one, its digest. */
@@ -36,14 +32,14 @@ const NOT_WORDS = /\{[{%].{0,200}?[%}]\}|\$\w+|[^\p{L}\p{N}]/gu;
 
 const passagesByFile = new WeakMap<Uint8Array, Passages>();
 
-/** `changed` has each prompt of the head that is new or differs, with what it was. */
-export async function exposuresIn(
-  changed: ReadonlyMap<Served, Served | undefined>,
+/** `changed` has each item of the head that is new or differs, with what it was. */
+export function exposuresIn(
+  changed: ReadonlyMap<Item, Item | undefined>,
   base: Side,
-): Promise<Map<Served, Finding>> {
-  const exposures = new Map<Served, Finding>();
+): Map<Item, Finding> {
+  const exposures = new Map<Item, Finding>();
   const rules = distinctRules([...changed.keys()]);
-  const holders = changed.size > 0 ? base.served.flatMap(holdersIn) : [];
+  const holders = changed.size > 0 ? base.items.flatMap(holdersIn) : [];
   const narrower = distinctRules(holders).filter((old) => rules.some((rule) => admitsMore(rule, [old])));
   const keys = new Set(narrower.map((rule) => rule?.key));
   if (keys.size === 0) return exposures;
@@ -53,43 +49,43 @@ export async function exposuresIn(
   for (const [after, before] of changed) {
     const had = new Set<string>();
     for (const old of before ? holdersIn(before) : []) {
-      if (old.rule?.key === before?.rule?.key) for (const passage of await passagesOf(old, "all")) had.add(passage);
+      if (old.rule?.key === before?.rule?.key) for (const passage of passagesOf(old, "all")) had.add(passage);
     }
     for (const holder of holdersIn(after)) {
-      for (const passage of await passagesOf(holder, "all")) if (!had.has(passage)) addTo(gainers, passage, holder);
+      for (const passage of passagesOf(holder, "all")) if (!had.has(passage)) addTo(gainers, passage, holder);
     }
   }
   const restricted = gainers.size > 0 ? holders.filter(({ rule }) => keys.has(rule?.key)) : [];
-  for (const [passage, owners] of await ownersOf(gainers, restricted, holders)) {
+  for (const [passage, owners] of ownersOf(gainers, restricted, holders)) {
     const [owner] = owners as [Holder];
     const known = distinctRules(owners);
-    for (const { served, rule } of gainers.get(passage) ?? []) {
-      if (exposures.has(served) || !admitsMore(rule, known)) continue;
-      const origin = say`${base.nameOf(owner.served)}, which was for ${audienceOf(owner.rule)}`;
+    for (const { item, rule } of gainers.get(passage) ?? []) {
+      if (exposures.has(item) || !admitsMore(rule, known)) continue;
+      const origin = say`${owner.item.name}, which was for ${audienceOf(owner.rule)}`;
       const message = say`gives ${audienceOf(rule)} text from ${origin}: ${abridge(passage, LONGEST_QUOTE)}`;
-      exposures.set(served, finding("restricted-text", message, "access"));
+      exposures.set(item, finding("restricted-text", message, "access"));
     }
   }
   return exposures;
 }
 
-function holdersIn(served: Served): Holder[] {
-  return givenFiles(served).map(({ bytes, rule }, index) => ({ served, rule, bytes, isOwnFile: index === 0 }));
+function holdersIn(item: Item): Holder[] {
+  return item.files.map((file) => ({ ...file, item }));
 }
 
 /** Of the passages that a restricted file had and no open one, all the files that had each. */
-async function ownersOf(
+function ownersOf(
   wanted: ReadonlyMap<string, unknown>,
   restricted: Holder[],
   all: Holder[],
-): Promise<Map<string, Holder[]>> {
+): Map<string, Holder[]> {
   const owners = new Map<string, Holder[]>();
   for (const holder of restricted) {
-    for (const passage of await passagesOf(holder, "distinctive")) if (wanted.has(passage)) owners.set(passage, []);
+    for (const passage of passagesOf(holder, "distinctive")) if (wanted.has(passage)) owners.set(passage, []);
   }
   for (const holder of all) {
     if (owners.size === 0) break;
-    for (const passage of await passagesOf(holder, "all")) {
+    for (const passage of passagesOf(holder, "all")) {
       if (holder.rule) owners.get(passage)?.push(holder);
       else owners.delete(passage);
     }
@@ -97,15 +93,16 @@ async function ownersOf(
   return owners;
 }
 
-async function passagesOf({ served, bytes, isOwnFile }: Holder, which: keyof Passages): Promise<string[]> {
-  if (!passagesByFile.has(bytes)) {
-    const text = isOwnFile ? await bodyOf(served) : isText(bytes) ? `${bytes}` : digestOf(bytes);
+function passagesOf({ item, bytes, role }: Holder, which: keyof Passages): string[] {
+  const hasBody = role === "own" && !item.settings;
+  const passages = ensured(passagesByFile, bytes, () => {
+    const text = hasBody ? readDocument(item).body : isText(bytes) ? `${bytes}` : digestOf(bytes);
     const { all, distinctive } = passagesIn(text.replace(HEADER, ""));
-    passagesByFile.set(bytes, { all: [...all, ...withValues(split(HEADER.exec(text)?.[0] ?? ""))], distinctive });
-  }
-  // A header is searched, but is never distinctive: prompts have their settings in common.
-  const inHeader = isOwnFile && which === "all" ? withValues((await headerTextsOf(served)).flatMap(split)) : [];
-  return [...(passagesByFile.get(bytes)?.[which] ?? []), ...inHeader];
+    return { all: [...all, ...withValues(split(HEADER.exec(text)?.[0] ?? ""))], distinctive };
+  });
+  // A header is searched, but is never distinctive: items have their settings in common.
+  const inHeader = hasBody && which === "all" ? withValues(headerTexts(readDocument(item)).flatMap(split)) : [];
+  return [...passages[which], ...inHeader];
 }
 
 function passagesIn(text: string): Passages {

@@ -1,6 +1,8 @@
-// What has changed in the manifest. The effect of a source's settings is judged for each prompt, and a channel's here.
+// What has changed in the manifest. The effect of a source's settings is judged for each item, and the rest here.
 
 import { Caller } from "../../../framework/access/caller.js";
+import { People } from "../../../framework/access/people.js";
+import { isObject } from "../../../framework/protocol/guards.js";
 import { channelOf } from "../../../framework/sources/published.js";
 import type { Manifest, SourceSpec } from "../../reader/manifest/manifest.js";
 import { isLocalPath } from "../../reader/manifest/manifest.js";
@@ -11,8 +13,17 @@ import type { Side } from "./side.js";
 type Channels = NonNullable<Manifest["channels"]>;
 
 export function manifestFindings(base: Side, head: Side): Finding[] {
-  const [before, after] = [base, head].map(({ snapshot }) => snapshot.origin.manifest);
-  const findings = channelFindings(before?.channels ?? {}, after?.channels ?? {});
+  const [before, after] = [base.manifest, head.manifest];
+  const findings = [
+    ...peopleFindings(before?.people, after?.people),
+    ...channelFindings(before?.channels ?? {}, after?.channels ?? {}),
+  ];
+  if (before && !after) {
+    findings.push(finding("manifest-removed", say`the manifest is gone, with all its rules`, "access"));
+  }
+  if (after?.usage && !before?.usage) {
+    findings.push(finding("hook", say`hosts now get a hook that reports what is used`, "runs"));
+  }
   const [had, has] = [settingsOf(base), settingsOf(head)];
   for (const key of new Set([...had.keys(), ...has.keys()])) {
     const [was, is] = [had.get(key), has.get(key)];
@@ -20,6 +31,18 @@ export function manifestFindings(base: Side, head: Side): Finding[] {
     if (was !== is) findings.push(finding("setting", say`${key} is ${spell(is)}; it was ${spell(was)}`));
   }
   return findings;
+}
+
+/** A role opens whatever names it, and the admin pages too. To be named at all lets a person sign in. */
+function peopleFindings(before: Manifest["people"], after: Manifest["people"] = {}): Finding[] {
+  const people = new People(before);
+  return Object.entries(after).flatMap(([entry, roles]) => {
+    // Taken as an address, `ops-*@example.com` fits just the entries that cover all whom it names.
+    const had = people.rolesFor(entry.includes("@") ? { userId: "", address: entry } : { userId: entry });
+    const gained = roles.filter((role) => !had?.includes(role));
+    if (gained.length > 0) return finding("role-given", say`${entry} now has the role ${joined(gained)}`, "access");
+    return had ? [] : finding("role-given", say`${entry} is now among the people`, "access");
+  });
 }
 
 /** A channel shows its callers a ref that has not been released. */
@@ -52,22 +75,21 @@ function channelFor(channels: Channels, caller: Caller): string {
 }
 
 /** By its path in the manifest, each setting that decides what is served. */
-function settingsOf({ snapshot: { origin, library } }: Side): Map<string, string> {
-  const { name, sources = {}, aliases = {}, channels = {} } = origin.manifest ?? {};
+function settingsOf({ snapshot: { library }, manifest }: Side): Map<string, string> {
+  const { name, roles, usage, ignore, people = {}, sources = {}, aliases = {}, channels = {} } = manifest ?? {};
   const settings = new Map<string, string>();
   const add = (path: string, values: object): void => {
     for (const [key, value] of Object.entries(values)) {
-      if (value !== undefined)
-        settings.set(path + key, Array.isArray(value) ? `[${value.toSorted().join(", ")}]` : `${value}`);
+      if (Array.isArray(value)) settings.set(path + key, `[${value.toSorted().join(", ")}]`);
+      else if (isObject(value)) add(`${path}${key}.`, value);
+      else if (value !== undefined) settings.set(path + key, `${value}`);
     }
   };
-  add("", { name });
+  add("", { name, roles, usage, ignore, people, aliases, channels });
   for (const [key, spec] of Object.entries(sources)) {
     const commit = library.sources.find((source) => source.name === key)?.commit;
-    add(`sources.${key}.`, { ...spec, git: withoutCredential(spec), commit, ignore: undefined });
+    add(`sources.${key}.`, { ...spec, git: withoutCredential(spec), commit });
   }
-  add("aliases.", aliases);
-  for (const [key, spec] of Object.entries(channels)) add(`channels.${key}.`, spec);
   return settings;
 }
 

@@ -1,34 +1,46 @@
-// Which names no longer give what they gave. A name is settled among the prompts that a caller sees, so one that
-// several prompts claim is tried for each kind of caller.
+// Which names no longer give what they gave. Only those that people see count: listed ones, and aliases. A name is
+// settled among the items that a caller sees, so one that several claim is tried for each kind of caller.
 
 import type { Caller } from "../../../framework/access/caller.js";
 import { allOf, allows, type Rule } from "../../../framework/access/rule.js";
-import { normalName } from "../../../framework/sources/entry.js";
+import { type Entry, normalName } from "../../../framework/sources/entry.js";
+import type { Named, Source } from "../../../framework/sources/library.js";
 import { addTo } from "../../../framework/support/maps.js";
 import { audienceOf, leastCallers } from "./audience.js";
-import { type Finding, finding, joined, type Sentence, say } from "./change.js";
+import { type Finding, finding, type Sentence, say, some } from "./change.js";
+import { readDocument } from "./document.js";
 import type { Pairs } from "./pairs.js";
-import { distinctRules, pathOf, type Served, type Side } from "./side.js";
+import { distinctRules, type Item, namedKind, type Side } from "./side.js";
+
+/** People and other texts ask for these by name. */
+const CALLED_KINDS = ["prompt", "subagent"] as const;
+type CalledKind = (typeof CALLED_KINDS)[number];
 
 interface Claimant {
-  served: Served;
+  item: Item;
   /** All that decides whether it wins. */
   standing: string;
 }
 
-/** By the prompt of the base that had the name. A prompt that is gone has lost all of its own, so that is not said. */
-export function nameFindings(base: Side, head: Side, pairs: Pairs): Map<Served, Finding[]> {
-  const findings = new Map<Served, Finding[]>();
-  for (const name of base.names) {
-    const [had, has] = [claimantsOf(name, base), claimantsOf(name, head)];
+export function isCalled(item: Item): boolean {
+  return CALLED_KINDS.includes(namedKind(item) as CalledKind);
+}
+
+/** By the item of the base that had the name. An item that is gone has lost all of its own, so that is not said. */
+export function nameFindings(base: Side, head: Side, pairs: Pairs): Map<Item, Finding[]> {
+  const findings = new Map<Item, Finding[]>();
+  for (const [kind, name] of namesIn(base)) {
+    const [had, has] = [claimantsOf(kind, name, base), claimantsOf(kind, name, head)];
     const isUncontested = had.length === 1 && has.length === 1;
-    if (isUncontested && pairs.get(had[0]?.served as Served) === has[0]?.served) continue;
-    const reported = new Set<Served>();
+    if (isUncontested && pairs.get(had[0]?.item as Item) === has[0]?.item) continue;
+    const reported = new Set<Item>();
     for (const caller of callersFor(had, has, pairs)) {
-      const before = base.registry.viewFor(caller).find("prompt", name) as Served | undefined;
-      if (!before || reported.has(before)) continue;
+      const found = base.registry.viewFor(caller).find(kind, name);
+      const before = found && base.itemFor(found);
+      if (!before || reported.has(before) || !isSeen(name, before, base, caller)) continue;
       const after = pairs.get(before);
-      const holders = head.registry.viewFor(caller).holdersOf("prompt", name) as Served[];
+      const entries = head.registry.viewFor(caller).holdersOf(kind, name);
+      const holders = entries.map((entry) => head.itemFor(entry));
       if (holders.length === 1 && holders[0] === after) continue;
       // To lose a name together with access is a matter of access.
       if (holders.length === 0 && !(after && allows(after.rule, caller))) continue;
@@ -39,22 +51,38 @@ export function nameFindings(base: Side, head: Side, pairs: Pairs): Map<Served, 
   return findings;
 }
 
-/** The names that each prompt answers to for the first time. */
-export function gainedNames(base: Side, head: Side): Map<Served, string[]> {
-  const gained = new Map<Served, string[]>();
-  for (const name of head.names) {
-    const holder = !base.names.has(name) && (head.registry.everything().find("prompt", name) as Served | undefined);
-    if (holder) addTo(gained, holder, name);
-  }
-  return gained;
+function namesIn({ release }: Side): [CalledKind, string][] {
+  return CALLED_KINDS.flatMap((kind) => {
+    const entries: readonly Entry[] = release.entries(kind);
+    const claimed = entries.flatMap((entry) => [...entry.names, ...aliasesOf(entry)]);
+    const names = new Set([...claimed.map(normalName), ...(kind === "prompt" ? release.aliases() : [])]);
+    return [...names].map((name): [CalledKind, string] => [kind, name]);
+  });
+}
+
+function aliasesOf({ prompt, item, published }: Entry): string[] {
+  const { aliases = [] } = prompt ?? (item as Named);
+  return aliases.map((alias) => prefixed(alias, published?.source));
+}
+
+function prefixed(name: string, source: Source | undefined): string {
+  return source?.prefix ? `${source.prefix}.${name}` : name;
+}
+
+/** `db.seed` gives `db/seed.md`, but nobody is shown that name while `seed` is free. */
+function isSeen(name: string, item: Item, { registry, release }: Side, caller: Caller): boolean {
+  const listed = registry.viewFor(caller).nameOf(namedKind(item) as CalledKind, item.entry as Entry<CalledKind>);
+  const inHeader = readDocument(item).header.text("name");
+  const names = [listed, item.name, inHeader && prefixed(inHeader, item.source)];
+  return release.aliasFor(name) !== undefined || names.some((each) => each && normalName(each) === name);
 }
 
 /** Those of the name itself, and those of the name that the manifest gives for it. */
-function claimantsOf(name: string, { release }: Side): Claimant[] {
-  const meant = release.aliasFor(name);
+function claimantsOf(kind: CalledKind, name: string, side: Side): Claimant[] {
+  const meant = kind === "prompt" && side.release.aliasFor(name);
   return (meant ? [name, normalName(meant)] : [name]).flatMap((each, step) =>
-    release.claims("prompt", each).map(({ entry, tier, depth }) => ({
-      served: entry as Served,
+    side.release.claims(kind, each).map(({ entry, tier, depth }) => ({
+      item: side.itemFor(entry),
       standing: `${step} ${tier} ${depth} ${entry.rule?.key}`,
     })),
   );
@@ -65,11 +93,11 @@ function claimantsOf(name: string, { release }: Side): Claimant[] {
  * More roles only bring more rivals.
  */
 function callersFor(had: Claimant[], has: Claimant[], pairs: Pairs): Caller[] {
-  const standings = new Map<Served | undefined, string>(has.map(({ served, standing }) => [served, standing]));
-  const unchanged = had.filter(({ served, standing }) => standings.get(pairs.get(served)) === standing);
-  const kept = new Set(unchanged.flatMap(({ served }) => [served, pairs.get(served)]));
+  const standings = new Map<Item | undefined, string>(has.map(({ item, standing }) => [item, standing]));
+  const unchanged = had.filter(({ item, standing }) => standings.get(pairs.get(item)) === standing);
+  const kept = new Set(unchanged.flatMap(({ item }) => [item, pairs.get(item)]));
   const rulesOf = (claimants: Claimant[], but?: typeof kept): (Rule | undefined)[] =>
-    distinctRules(claimants.flatMap(({ served }) => (but?.has(served) ? [] : served)));
+    distinctRules(claimants.flatMap(({ item }) => (but?.has(item) ? [] : item)));
   const meeting = (befores: (Rule | undefined)[], afters: (Rule | undefined)[]): Caller[] =>
     befores.flatMap((before) => afters.flatMap((after) => [...leastCallers([before, after])]));
   const callers = [
@@ -79,8 +107,8 @@ function callersFor(had: Claimant[], has: Claimant[], pairs: Pairs): Caller[] {
   return [...new Map(callers.map((caller) => [caller.id, caller])).values()];
 }
 
-function lossOf(name: string, holders: Served[], who: Sentence): Finding {
-  const files = joined(holders.slice(0, 3).map(pathOf));
+function lossOf(name: string, holders: Item[], who: Sentence): Finding {
+  const files = some(holders.map(({ path }) => path));
   if (holders.length === 0) return finding("name-lost", say`the name ${name} is lost${who}`, "breaking");
   if (holders.length === 1)
     return finding("name-reassigned", say`the name ${name} now gives ${files}${who}`, "breaking");

@@ -1,44 +1,39 @@
 import { groupBy } from "../../../framework/support/maps.js";
-import { pathOf, type Served, type Side } from "./side.js";
-import { bodyOf } from "./text.js";
+import { readDocument } from "./document.js";
+import { type Item, namedKind, type Side } from "./side.js";
 
-/** Which prompt each one of the base has become. */
-export type Pairs = ReadonlyMap<Served, Served>;
+/** Which item each one of the base has become. */
+export type Pairs = ReadonlyMap<Item, Item>;
 
-/** A prompt stays the same one if it keeps its file or, failing that, its name or its text. */
-export async function pairsOf(base: Side, head: Side): Promise<Pairs> {
-  const pairs = new Map<Served, Served>();
-  const free = new Set(head.served);
-  let unpaired = base.served;
-  const pairBy = (choicesFor: (before: Served) => readonly Served[] | undefined): void => {
+/** An item stays the same one if it keeps its file or, failing that, its text or its name. */
+export function pairItems(base: Side, head: Side): Pairs {
+  const pairs = new Map<Item, Item>();
+  const free = new Set(head.items);
+  let unpaired = base.items;
+  const pairBy = (...marks: ((item: Item) => string)[]): void => {
+    if (unpaired.length === 0 || free.size === 0) return;
+    const key = (item: Item): string => [namedKind(item), ...marks.map((mark) => mark(item))].join("\0");
+    const choices = groupBy(free, key);
     unpaired = unpaired.filter((before) => {
-      const after = choicesFor(before)?.find((choice) => free.has(choice));
+      const after = choices.get(key(before))?.shift();
       if (after && free.delete(after)) pairs.set(before, after);
       return !after;
     });
   };
+  const path = (item: Item): string => item.path;
+  const text = (item: Item): string => readDocument(item).body || JSON.stringify(item.settings);
+  /** An old name may now be an alias. */
+  const name = (item: Item): string => (item.prompt && head.release.aliasFor(item.name)) || item.name;
 
-  const byPath = groupBy(free, pathOf);
-  // Two sources may serve one file.
-  pairBy((before) => byPath.get(pathOf(before))?.filter((after) => sourceOf(after) === sourceOf(before)));
-  pairBy((before) => byPath.get(pathOf(before)));
-
+  // Plugins may share a folder.
+  pairBy(path, name);
+  pairBy(path);
   // A file that is broken on one side has neither gone nor come.
-  unpaired = unpaired.filter((before) => !head.errorIn(pathOf(before)));
-  for (const after of free) if (base.errorIn(pathOf(after))) free.delete(after);
-  if (unpaired.length === 0 || free.size === 0) return pairs;
-
-  const bodies = new Map<Served, string>();
-  for (const served of [...unpaired, ...free]) bodies.set(served, await bodyOf(served));
-  const byBody = groupBy(free, (after) => bodies.get(after));
-  const view = head.registry.everything();
-  const namesakes = (before: Served): Served[] => view.holdersOf("prompt", base.nameOf(before)) as Served[];
-  pairBy((before) => namesakes(before).filter((after) => bodies.get(after) === bodies.get(before)));
-  pairBy((before) => byBody.get(bodies.get(before)));
-  pairBy(namesakes);
+  unpaired = unpaired.filter((before) => !head.errorIn(before.path));
+  for (const after of free) if (base.errorIn(after.path)) free.delete(after);
+  pairBy(text, name);
+  // A plugin has no text by which to know it.
+  pairBy((item) => (item.kind === "plugin" ? item.name : text(item)));
+  pairBy(name);
   return pairs;
-}
-
-function sourceOf({ published }: Served): string | undefined {
-  return published?.source.name;
 }

@@ -1,89 +1,157 @@
+// A library as a comparison sees it: one list of items, each with its files.
+
 import { allOf, type Rule } from "../../../framework/access/rule.js";
-import type { Entry } from "../../../framework/sources/entry.js";
-import { type FilePrompt, otherFiles } from "../../../framework/sources/library.js";
+import { COMPONENT_KINDS, type ComponentKind, type Entry } from "../../../framework/sources/entry.js";
+import { type BundledFile, kindOf, otherFiles, type Plugin, type Source } from "../../../framework/sources/library.js";
 import { Registry } from "../../../framework/sources/registry.js";
 import type { Release } from "../../../framework/sources/release.js";
 import type { Problem } from "../../formats/report.js";
+import { PLUGIN_MANIFEST } from "../../formats/runnable.js";
+import type { ItemKind } from "../../reader/kinds.js";
+import type { Manifest } from "../../reader/manifest/manifest.js";
 import type { Snapshot } from "../../reader/snapshot.js";
 import type { HeldFile } from "../../reader/source/files.js";
 import type { CompiledPromptFile } from "../../reader/source/prompt-file.js";
-import type { FileTree } from "../../trees/tree.js";
+import { isInside, parentOf } from "../../trees/paths.js";
 
-/** A prompt or skill that a library serves. */
-export interface Served extends Entry<"prompt"> {
-  readonly prompt: FilePrompt & { readonly file: CompiledPromptFile };
+/** The kinds that have names of their own. A skill has a prompt's. */
+export type NamedKind = "prompt" | ComponentKind;
+
+export interface Item {
+  /** A plugin has those of its files that are no other item's. */
+  kind: ItemKind | "plugin";
+  /** As it is listed for a caller who sees everything. */
+  name: string;
+  /** Of its own file, or of a plugin's folder. */
+  path: string;
+  source: Source;
+  rule: Rule | undefined;
+  files: ItemFile[];
+  entry?: Entry<NamedKind>;
+  /** Set for a prompt or a skill. */
+  prompt?: CompiledPromptFile;
+  /** What is written of it in JSON: the hooks, the MCP servers, or a marketplace's entry for a plugin. */
+  settings?: object;
+}
+
+export interface ItemFile {
+  role: "own" | "partial" | "attached" | "bundled";
+  /** As its item calls it. */
+  name: string;
+  /** In the library. */
+  path: string;
+  bytes: Uint8Array;
+  /** Its item's, and any of its own. */
+  rule: Rule | undefined;
+  isExecutable?: boolean;
 }
 
 /** The library on one side of a comparison. */
 export class Side {
   readonly registry = new Registry();
   readonly release: Release;
-  readonly served: readonly Served[];
-  /** Every name that a prompt claims, and the manifest's aliases. */
-  readonly names: ReadonlySet<string>;
+  readonly items: readonly Item[];
   readonly errors: Problem[];
   readonly #errorsByFile: Map<string, Problem>;
+  readonly #itemsByEntry: Map<Entry | undefined, Item>;
 
   constructor(
-    readonly tree: FileTree,
     readonly snapshot: Snapshot,
+    /** As it is written, whatever was read in its place. */
+    readonly manifest: Manifest | undefined,
+    readonly allowsAll = false,
   ) {
-    const { library, findings } = snapshot;
-    this.registry.publish(this, library);
+    this.registry.publish(this, snapshot.library);
     this.release = this.registry.everything().releases[0] as Release;
-    this.served = this.release.entries("prompt") as readonly Served[];
-    this.names = new Set(this.release.promptNames());
-    this.errors = findings.problems.filter(({ severity }) => severity === "error");
+    const items = [
+      ...this.release.entries("prompt").map((entry) => this.#promptItem(entry)),
+      ...COMPONENT_KINDS.flatMap((kind) => this.release.entries(kind).map((entry) => this.#componentItem(entry))),
+    ];
+    const plugins = [...this.release.sources].flatMap(([{ source }, guarded]) =>
+      guarded.map(({ item, rule }) => pluginItem(item, source, rule)),
+    );
+    this.items = withEachFileOnce(items, plugins);
+    this.#itemsByEntry = new Map(this.items.map((item) => [item.entry, item]));
+    this.errors = snapshot.findings.problems.filter(({ severity }) => severity === "error");
     this.#errorsByFile = new Map(this.errors.map((error) => [error.usedBy ?? error.file, error]));
   }
 
-  /** As it is listed for a caller who sees everything. */
-  nameOf(served: Served): string {
-    return this.registry.everything().nameOf("prompt", served) ?? served.names[0];
+  /** A view's entry may be a copy that lacks some files. */
+  itemFor(entry: Entry): Item {
+    return this.#itemsByEntry.get(entry.whole ?? entry) as Item;
   }
 
-  /** What keeps the prompt in this file from being served, if anything does. */
+  allowedIn({ allow = [] }: Source): NonNullable<Source["allow"]> {
+    return this.allowsAll ? ["hooks", "mcp"] : allow;
+  }
+
+  /** What keeps the item in this file from being served, if anything does. */
   errorIn(path: string): Problem | undefined {
     return this.#errorsByFile.get(path);
   }
 
-  /** Whether or not it is served. */
-  read(path: string): Buffer | undefined {
-    try {
-      return this.tree.read(`${this.tree.root}/${path}`);
-    } catch {
-      return undefined;
+  #promptItem(entry: Entry<"prompt">): Item {
+    const { file, bundle } = entry.prompt as NonNullable<Entry["prompt"]>;
+    const item = this.#item("prompt", entry, file);
+    for (const { path, reference, bytes, isAttached } of (file as CompiledPromptFile).used) {
+      item.files.push({ role: isAttached ? "attached" : "partial", name: reference, path, bytes, rule: item.rule });
     }
+    item.files.push(...bundled(bundle ? otherFiles(bundle) : [], item.rule));
+    return { ...item, kind: kindOf(entry.prompt), prompt: file as CompiledPromptFile };
+  }
+
+  #componentItem(entry: Entry<ComponentKind>): Item {
+    const { kind, file, files = [], settings } = entry.item;
+    const item = this.#item(kind, entry, file);
+    item.files.push(...bundled(files, item.rule).filter(({ path }) => path !== item.path));
+    if (kind === "hooks") item.settings = { hooks: settings };
+    if (kind === "mcp") item.settings = { mcpServers: settings };
+    return item;
+  }
+
+  #item(kind: NamedKind, entry: Entry<NamedKind>, { path, bytes }: { path: string; bytes: Uint8Array }): Item {
+    const { rule, names, published } = entry;
+    const name = this.registry.everything().nameOf(kind, entry) ?? names[0];
+    const own: ItemFile = { role: "own", name: path, path, bytes, rule };
+    return { kind, name, path, source: published?.source as Source, rule, files: [own], entry };
   }
 }
 
-export function pathOf({ prompt }: Served): string {
-  return prompt.file.path;
+function pluginItem({ name, path, files, entry = {} }: Plugin, source: Source, rule: Rule | undefined): Item {
+  return { kind: "plugin", name, path: path || ".", source, rule, files: bundled(files, rule), settings: entry };
 }
 
-/** The content of its file, of those that it renders or attaches, and of those that go with it. */
-export function contentsOf({ prompt: { file, bundle } }: Served): Uint8Array[] {
-  return [file, ...file.used, ...(bundle?.files ?? [])].map(({ bytes }) => bytes);
+function bundled(files: readonly BundledFile[], outer: Rule | undefined): ItemFile[] {
+  return (files as HeldFile[]).map(({ path, origin, bytes, rules = [], isExecutable }) => ({
+    role: "bundled",
+    name: path,
+    path: origin,
+    bytes,
+    rule: allOf(rules, outer),
+    isExecutable,
+  }));
 }
 
-export function distinctRules(served: readonly { rule: Rule | undefined }[]): (Rule | undefined)[] {
-  return [...new Map(served.map(({ rule }) => [rule?.key, rule])).values()];
+/** A plugin holds its items' files too, and they hold each of its files that they name. */
+function withEachFileOnce(items: Item[], plugins: Item[]): Item[] {
+  const isAtHome = (item: Item, { role, path }: ItemFile): boolean =>
+    role !== "bundled" || (item.kind === "skill" && isInside(path, parentOf(item.path)));
+  const homes = items.flatMap((item) => item.files.filter((file) => isAtHome(item, file)));
+  // What a prompt attaches may be a script that the plugin runs.
+  const ofItems = new Set(homes.flatMap(({ role, path }) => (role === "attached" ? [] : path)));
+  for (const plugin of plugins) {
+    // Hooks may stand in a manifest, which has more than them.
+    plugin.files = plugin.files.filter(({ name, path }) => !ofItems.has(path) || PLUGIN_MANIFEST.test(name));
+  }
+  const ofPlugins = new Set(plugins.flatMap(({ files }) => files).map(({ path }) => path));
+  for (const item of items) item.files = item.files.filter((file) => isAtHome(item, file) || !ofPlugins.has(file.path));
+  return [...items, ...plugins];
 }
 
-export interface GivenFile {
-  /** In the library. */
-  path: string;
-  bytes: Uint8Array;
-  rule: Rule | undefined;
-  isPartial?: boolean;
+export function namedKind({ kind }: Item): NamedKind | "plugin" {
+  return kind === "skill" ? "prompt" : kind;
 }
 
-/** A prompt's own file first, and then each that it renders, attaches or brings along. */
-export function givenFiles({ prompt: { file, bundle }, rule }: Served): GivenFile[] {
-  const bundled = (bundle ? otherFiles(bundle) : []) as HeldFile[];
-  return [
-    { path: file.path, bytes: file.bytes, rule },
-    ...file.used.map(({ path, bytes, isAttached }) => ({ path, bytes, rule, isPartial: !isAttached })),
-    ...bundled.map(({ origin, bytes, rules = [] }) => ({ path: origin, bytes, rule: allOf(rules, rule) })),
-  ];
+export function distinctRules(guarded: readonly { rule: Rule | undefined }[]): (Rule | undefined)[] {
+  return [...new Map(guarded.map(({ rule }) => [rule?.key, rule])).values()];
 }
