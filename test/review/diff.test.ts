@@ -1,48 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { workspace } from "../cli/run.js";
 import { repositoryWith } from "../files/git.js";
-import { folderWith, serve, write } from "../files/support.js";
-
-const file = (header, body = "Text") => `---\n${header}\n---\n${body}`;
-const template = (args, body = "Text") => file(`arguments: { ${args} }`, body);
-const skill = (name, header = "") => file(`name: ${name}\ndescription: A skill\n${header}`, `Use ${name}`);
-const SECRET = "Rotate the production signing keys before you page anybody.";
-
-/** A repository with `before` committed, and `after` written over it. `null` deletes a file. */
-function edited(before, after, folder = ".") {
-  const space = workspace();
-  const repository = repositoryWith(before, space.cwd);
-  for (const [path, content] of Object.entries(after)) {
-    if (content === null) rmSync(join(space.cwd, path));
-    else write(space.cwd, { [path]: content });
-  }
-  const diff = (...flags) => space.run(["diff", folder, "main", "--data", folderWith({}), ...flags]);
-  const changes = async () => {
-    const { stdout, stderr } = await diff("--format", "json");
-    expect(stderr.replace(/^Fetching.*\n/gm, "")).toBe("");
-    return JSON.parse(stdout).changes;
-  };
-  /** By name: the status, each finding with `!` after one that has an impact, and each changed line. */
-  const outline = async () =>
-    Object.fromEntries(
-      (await changes()).map(({ name, status, findings, patches }) => [
-        name,
-        [
-          status,
-          ...findings.map(({ id, impact }) => (impact ? `${id}!${impact}` : id)),
-          ...patches.flatMap(({ of, lines }) =>
-            lines.filter((line) => /^[-+]/.test(line)).map((line) => `${of} ${line}`),
-          ),
-        ].join(", "),
-      ]),
-    );
-  return { ...space, ...repository, diff, changes, outline };
-}
+import { folderWith, serve } from "../files/support.js";
+import { edited, file, SECRET, skill, template } from "./edited.js";
 
 test("text is compared through partials, attachments, branches and a skill's files", async () => {
   const { outline, cwd } = edited(
@@ -81,7 +45,7 @@ test("text is compared through partials, attachments, branches and a skill's fil
     passes: "changed, text -Slowly, text +Quickly",
     attaches: "changed, guide.txt -One, guide.txt +Two",
     default: "changed, argument-default, text -At most 5, text +At most 3",
-    tools: "changed, header -allowed-tools: Read, header +allowed-tools: Bash",
+    tools: "changed, tool-grant!runs, header -allowed-tools: Read, header +allowed-tools: Bash",
     gemini: "changed, text -Old, text +New",
     pdf: "changed, gone.txt -Gone, run.sh +(executable)",
   });
@@ -118,11 +82,11 @@ test("a name that is lost, or given to another file, breaks callers", async () =
   expect(await outline()).toMatchObject({
     kept: "changed, name-reassigned!breaking, name-lost!breaking",
     gone: "removed, name-lost!breaking",
-    "new-name": "moved, name-lost!breaking, name-added, moved",
-    successor: "moved, name-added, moved",
-    "db.seed": "changed, name-reassigned!breaking",
-    "a.tie": "changed, name-ambiguous!breaking",
-    moved: "moved, name-lost!breaking, name-added, moved",
+    "new-name": "moved, name-lost!breaking, renamed, moved",
+    successor: "moved, renamed, moved",
+    "db.seed": "changed, name-reassigned!breaking, renamed",
+    "a.tie": "changed, name-ambiguous!breaking, renamed",
+    moved: "moved, moved",
   });
   const { findings } = (await changes()).find(({ file }) => file === "a/view.md");
   expect(findings[0].message).toBe("the name 'view' now gives 'view.md' for role 'sre'");
@@ -445,7 +409,7 @@ test("Markdown keeps within GitHub's limit, with what matters first, and one edi
   );
   const { stdout } = await diff("--format", "markdown");
   expect(Buffer.byteLength(stdout)).toBeLessThan(65_536);
-  expect(stdout.slice(0, 250)).toMatch(/401 changed.*1 with wider access[\s\S]*`z`/);
+  expect(stdout.slice(0, 200)).toMatch(/401 changed.*1 with wider access[\s\S]*`z`/);
   expect(stdout).toContain("do not fit here");
   expect((await diff()).stdout.match(/\+ After/g)).toHaveLength(1);
 });

@@ -96,8 +96,8 @@ examples(test, "test prompts", "test prompts --update", "test server.ts");
 const diff = onTarget("diff", "Compare what is served with a git revision", "a folder in a git repository")
   .argument("<base>", "the revision, such as main or HEAD~1")
   .addOption(new Option("--format <format>", "markdown suits a pull request").choices(["text", "markdown", "json"]))
-  .option("--fail-on <list>", "breaking, access or both: exit 1 for such a change", names);
-examples(diff, "diff prompts main", "diff prompts HEAD~1 --format markdown --fail-on breaking,access");
+  .option("--fail-on <list>", "runs, access, breaking: exit 1 for such a change", names);
+examples(diff, "diff prompts main", "diff prompts HEAD~1 --format markdown --fail-on runs,access,breaking");
 
 const update = onTarget("update", "Lock each git source at its newest commit", "a folder with a cuecard.yaml").argument(
   "[source]",

@@ -9,7 +9,7 @@ import { inline, sectionsOf } from "../review/outline.js";
 import { targetKind } from "../target-kind.js";
 import { complain, note, printJson, printLines } from "../terminal/output.js";
 
-const MOST_REASONS = 30;
+const MOST_REASONS = 90;
 
 interface DiffFlags {
   format?: "text" | "markdown" | "json";

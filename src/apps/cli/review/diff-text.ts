@@ -2,7 +2,17 @@ import { describeProblem } from "../../../library/formats/report.js";
 import { abridge } from "../../../library/formats/text.js";
 import type { Change, Comparison, Finding, Impact } from "../../../library/review/diff/change.js";
 import { paint, type Style, severityLabel } from "../terminal/output.js";
-import { type Group, groupsOf, impactsOf, inline, kindLabel, namesOf, type Section, sectionsOf, tallyOf } from "./outline.js";
+import {
+  type Group,
+  groupsOf,
+  impactsOf,
+  inline,
+  kindLabel,
+  namesOf,
+  type Section,
+  sectionsOf,
+  tallyOf,
+} from "./outline.js";
 import { patchLines } from "./patch-lines.js";
 
 const MOST_NAMED = 50;

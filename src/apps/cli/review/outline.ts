@@ -2,7 +2,15 @@
 
 import { addTo, groupBy } from "../../../framework/support/maps.js";
 import { revealed } from "../../../library/formats/invisible.js";
-import { type Change, hasImpact, IMPACTS, type Impact, Sentence, say, some } from "../../../library/review/diff/change.js";
+import {
+  type Change,
+  hasImpact,
+  IMPACTS,
+  type Impact,
+  Sentence,
+  say,
+  some,
+} from "../../../library/review/diff/change.js";
 import { count, oneLine } from "../terminal/text.js";
 
 /** Changes that are alike but for their names. The first stands for all. */
@@ -15,8 +23,10 @@ const OUTCOMES: Record<Impact, string> = {
   breaking: "with a breaking change",
 };
 const TITLES: Record<Impact, string> = { runs: "Can newly run", access: "Newly seen", breaking: "Breaking" };
-/** With their titles, all three lists fit a screen of 24 lines. */
-const MOST_HEADLINES = 5;
+/** With the tally and the titles, they fit a screen of 24 lines. */
+const MOST_HEADLINES = 15;
+/** These run by themselves, so they are never the ones left out. */
+const FIRST_IDS = ["hook", "mcp-server"];
 
 /** The findings with one impact. */
 export interface Section {
@@ -26,17 +36,24 @@ export interface Section {
 }
 
 /** What a reviewer must decide, before any detail. A finding that many items share is one line. */
-export function sectionsOf(changes: readonly Change[], most = MOST_HEADLINES): Section[] {
-  return IMPACTS.flatMap((impact) => {
-    const found = changes.flatMap(({ name, findings }) =>
-      findings.filter((each) => each.impact === impact).map(({ message }) => ({ name, message })),
-    );
-    const all = [...groupBy(found, ({ message }) => message.toJSON()).values()].map((alike) => {
-      const names = some([...new Set(alike.map(({ name }) => name))], 2);
-      return say`${names}: ${alike[0]?.message ?? ""}`;
-    });
-    const headlines = all.length > most ? [...all.slice(0, most - 1), new Sentence([`and ${all.length - most + 1} more`])] : all;
-    return headlines.length > 0 ? { impact, title: TITLES[impact], headlines } : [];
+export function sectionsOf(changes: readonly Change[], room = MOST_HEADLINES): Section[] {
+  const impacts = impactsOf(changes);
+  const most = Math.floor(room / impacts.length);
+  return impacts.map(({ impact }) => {
+    const all = headlinesFor(changes, impact);
+    const rest = new Sentence([`and ${all.length - most + 1} more`]);
+    return { impact, title: TITLES[impact], headlines: all.length > most ? [...all.slice(0, most - 1), rest] : all };
+  });
+}
+
+function headlinesFor(changes: readonly Change[], impact: Impact): Sentence[] {
+  const found = changes
+    .flatMap(({ name, findings }) => findings.map((finding) => ({ ...finding, name })))
+    .filter((finding) => finding.impact === impact)
+    .sort((a, b) => Number(FIRST_IDS.includes(b.id)) - Number(FIRST_IDS.includes(a.id)));
+  return [...groupBy(found, ({ message }) => message.toJSON()).values()].map((alike) => {
+    const names = some([...new Set(alike.map(({ name }) => name))], 2);
+    return say`${names}: ${alike[0]?.message ?? ""}`;
   });
 }
 

@@ -112,6 +112,7 @@ function invokerFindings(before: Item, after: Item): Finding[] {
   if (was.isForUsers && !is.isForUsers) {
     findings.push(finding("invoker-removed", say`people can no longer call it`, "breaking"));
   }
-  if (was.isForModels && !is.isForModels) findings.push(finding("invoker-removed", say`the model can no longer start it`));
+  if (was.isForModels && !is.isForModels)
+    findings.push(finding("invoker-removed", say`the model can no longer start it`));
   return findings;
 }

@@ -38,7 +38,14 @@ export async function compare(base: Side, head: Side): Promise<Omit<Comparison, 
   }
 
   const findings = manifestFindings(base, head);
-  const manifest: Change = { kind: "manifest", name: MANIFEST, file: MANIFEST, status: "changed", findings, patches: [] };
+  const manifest: Change = {
+    kind: "manifest",
+    name: MANIFEST,
+    file: MANIFEST,
+    status: "changed",
+    findings,
+    patches: [],
+  };
   const all = [manifest, ...changes.values()].filter(isNoticeable);
   return { changes: all.sort((a, b) => rank(a) - rank(b)), problems: newErrors(base, head) };
 }
@@ -65,7 +72,9 @@ function useFindings(before: Item, after: Item): Finding[] {
   const findings = argumentFindings(argumentsOf(before), argumentsOf(after));
   if (before.kind !== after.kind) {
     const isLost = before.kind === "skill";
-    findings.push(isLost ? finding("skill-lost", say`no longer a skill`, "breaking") : finding("skill-added", say`now a skill`));
+    findings.push(
+      isLost ? finding("skill-lost", say`no longer a skill`, "breaking") : finding("skill-added", say`now a skill`),
+    );
   }
   // Its name stands in front of its commands and subagents.
   const impact = after.kind === "plugin" ? "breaking" : undefined;

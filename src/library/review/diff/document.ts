@@ -2,11 +2,11 @@
 
 import { isObject } from "../../../framework/protocol/guards.js";
 import { memoized } from "../../../framework/support/memoized.js";
+import { DIALECTS } from "../../formats/dialects/index.js";
 import { type Document, Header } from "../../formats/header/header.js";
 import { splitMarkdown } from "../../formats/header/split.js";
 import { readToml } from "../../formats/header/toml.js";
 import { readMarkdown } from "../../formats/header/yaml.js";
-import { DIALECTS } from "../../formats/dialects/index.js";
 import { decode } from "../../formats/text.js";
 import type { Item, ItemFile } from "./side.js";
 

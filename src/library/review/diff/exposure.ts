@@ -5,8 +5,8 @@ import { digestOf } from "../../formats/digest.js";
 import { abridge, isText } from "../../formats/text.js";
 import { admitsMore, audienceOf } from "./audience.js";
 import { type Finding, finding, say } from "./change.js";
-import { distinctRules, type Item, type ItemFile, type Side } from "./side.js";
 import { headerTexts, readDocument } from "./document.js";
+import { distinctRules, type Item, type ItemFile, type Side } from "./side.js";
 
 /** One file of an item. */
 interface Holder extends ItemFile {
@@ -33,10 +33,7 @@ const NOT_WORDS = /\{[{%].{0,200}?[%}]\}|\$\w+|[^\p{L}\p{N}]/gu;
 const passagesByFile = new WeakMap<Uint8Array, Passages>();
 
 /** `changed` has each item of the head that is new or differs, with what it was. */
-export function exposuresIn(
-  changed: ReadonlyMap<Item, Item | undefined>,
-  base: Side,
-): Map<Item, Finding> {
+export function exposuresIn(changed: ReadonlyMap<Item, Item | undefined>, base: Side): Map<Item, Finding> {
   const exposures = new Map<Item, Finding>();
   const rules = distinctRules([...changed.keys()]);
   const holders = changed.size > 0 ? base.items.flatMap(holdersIn) : [];
@@ -74,11 +71,7 @@ function holdersIn(item: Item): Holder[] {
 }
 
 /** Of the passages that a restricted file had and no open one, all the files that had each. */
-function ownersOf(
-  wanted: ReadonlyMap<string, unknown>,
-  restricted: Holder[],
-  all: Holder[],
-): Map<string, Holder[]> {
+function ownersOf(wanted: ReadonlyMap<string, unknown>, restricted: Holder[], all: Holder[]): Map<string, Holder[]> {
   const owners = new Map<string, Holder[]>();
   for (const holder of restricted) {
     for (const passage of passagesOf(holder, "distinctive")) if (wanted.has(passage)) owners.set(passage, []);

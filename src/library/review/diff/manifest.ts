@@ -38,7 +38,7 @@ function peopleFindings(before: Manifest["people"], after: Manifest["people"] = 
   const people = new People(before);
   return Object.entries(after).flatMap(([entry, roles]) => {
     // Taken as an address, `ops-*@example.com` fits just the entries that cover all whom it names.
-    const had = people.rolesFor(entry.includes("@") ? { userId: "", address: entry } : { userId: entry });
+    const had = people.rolesFor(Caller.local({ userId: entry }));
     const gained = roles.filter((role) => !had?.includes(role));
     if (gained.length > 0) return finding("role-given", say`${entry} now has the role ${joined(gained)}`, "access");
     return had ? [] : finding("role-given", say`${entry} is now among the people`, "access");

@@ -25,7 +25,8 @@ export async function patchesOf(before: Item | undefined, after: Item): Promise<
   const [was, is] = [before && wholeText(before), wholeText(after)];
   if (was !== is) add("text", was, is);
   // The same template gives another text with other defaults, or in another dialect.
-  else if (before?.prompt?.bytes !== after.prompt?.bytes) add("text", await showSample(before), await showSample(after));
+  else if (before?.prompt?.bytes !== after.prompt?.bytes)
+    add("text", await showSample(before), await showSample(after));
 
   const [had, has] = [otherFiles(before), otherFiles(after)];
   for (const name of new Set([...had.keys(), ...has.keys()])) {

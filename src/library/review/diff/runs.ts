@@ -36,7 +36,9 @@ export function runsFindings(before: Item | undefined, after: Item, base: Side, 
   const judge = (runnable: Runnable): string | undefined => {
     const namesakes = had.get(key(runnable));
     if (!namesakes) return "new";
-    const rules = namesakes.filter(({ content }) => isDeepStrictEqual(content, runnable.content)).map(({ rule }) => rule);
+    const rules = namesakes
+      .filter(({ content }) => isDeepStrictEqual(content, runnable.content))
+      .map(({ rule }) => rule);
     if (rules.length === 0) return "changed";
     return isNowInstalled || admitsMore(runnable.rule, rules) ? "more people get the" : undefined;
   };
@@ -61,11 +63,14 @@ function findRunnables(item: Item, side: Side): Runnable[] {
   const inFiles = kind === "plugin" ? others.flatMap((file) => findInPluginFile(file, allowed)) : [];
   const commands = kind === "plugin" || kind === "hooks" || kind === "mcp" ? findCommands(side).get(item.source) : [];
   const isRun = ({ name, bytes, isExecutable }: ItemFile): boolean =>
-    isScript({ path: name, bytes, executable: isExecutable }) || (commands ?? []).some((each) => each.includes(`/${name}`));
+    isScript({ path: name, bytes, executable: isExecutable }) ||
+    (commands ?? []).some((each) => each.includes(`/${name}`));
   return [
     ...findInSettings(readDocument(item).header.entries, allowed, rule),
     ...inFiles,
-    ...others.filter(isRun).map((file): Runnable => ({ id: "script", name: file.name, content: contentOf(file), rule: file.rule })),
+    ...others
+      .filter(isRun)
+      .map((file): Runnable => ({ id: "script", name: file.name, content: contentOf(file), rule: file.rule })),
     ...findDirectives(item).map((name): Runnable => ({ id: "shell-directive", name, content: name, rule })),
   ];
 }

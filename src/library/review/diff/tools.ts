@@ -10,7 +10,15 @@ import { readDocument } from "./document.js";
 import type { Item } from "./side.js";
 
 /** The keys by which hosts set a mode, or turn single tools on and off. */
-const SWITCHES = ["permissionmode", "permission", "tools", "readonly", "sandbox_mode", "approval_policy", "auto_execution_mode"];
+const SWITCHES = [
+  "permissionmode",
+  "permission",
+  "tools",
+  "readonly",
+  "sandbox_mode",
+  "approval_policy",
+  "auto_execution_mode",
+];
 const GRANTING = /: (?:allow|acceptEdits|auto|bypassPermissions|workspace-write|danger-full-access|never|3)$/;
 const LIMITING = /^tools\..*: false$|^readonly: true$|: (?:deny|ask|plan|read-only)$/;
 
@@ -29,7 +37,10 @@ export function toolFindings(before: Item | undefined, after: Item): Finding[] {
 }
 
 function grantsIn(header: Header): string[] {
-  return [...listsAt(header, "allowed-tools", "allowedtools"), ...switchesIn(header).filter((each) => GRANTING.test(each))];
+  return [
+    ...listsAt(header, "allowed-tools", "allowedtools"),
+    ...switchesIn(header).filter((each) => GRANTING.test(each)),
+  ];
 }
 
 function denialsIn(header: Header): string[] {
@@ -44,7 +55,9 @@ function listsAt(header: Header, ...keys: string[]): string[] {
 /** Such as `permission.bash: allow`. */
 function switchesIn(header: Header): string[] {
   const spell = (path: string, value: unknown): string[] =>
-    isObject(value) ? Object.entries(value).flatMap(([key, inner]) => spell(`${path}.${key}`, inner)) : [`${path}: ${value}`];
+    isObject(value)
+      ? Object.entries(value).flatMap(([key, inner]) => spell(`${path}.${key}`, inner))
+      : [`${path}: ${value}`];
   return SWITCHES.flatMap((key) => spell(key, header.get(key)));
 }
 
