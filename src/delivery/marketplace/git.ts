@@ -4,6 +4,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { devNull } from "node:os";
+import { dirname } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
@@ -71,6 +72,8 @@ async function runGit(folder: string | undefined, args: string[], options: RunOp
   const { PATH, SYSTEMROOT } = process.env;
   const place = folder === undefined ? [] : ["-C", folder];
   const child = spawn("git", [...place, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
+    // Windows looks for a program in the working folder first.
+    cwd: process.platform === "win32" ? dirname(process.execPath) : undefined,
     env: { PATH, SYSTEMROOT, GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: devNull, LC_ALL: "C", ...options.env },
     stdio: ["pipe", options.output ?? "ignore", "pipe"],
     timeout: LIMIT_MS,

@@ -15,6 +15,9 @@ export type GitAnswer = Uint8Array | { readonly path: string; readonly size: num
 type MakeFiles = () => Promise<readonly TreeFile[]>;
 
 const MOST_ANSWERS = 32;
+/** Each version of git asks in its own words, and so gets a pack of its own. Text makes smaller ones, so more fit. */
+const MOST_PACKS = 4;
+const ENTRY_BYTES = 256;
 const SMALL_ANSWER_BYTES = 1024;
 const OVERHEAD_BYTES = 64 * 1024;
 /** What HTTP adds to git's first answer in protocol 0. */
@@ -26,17 +29,22 @@ const SERVICE_LINE = "001e# service=git-upload-pack\n0000";
  */
 export class Repository {
   readonly madeAt = Date.now();
-  /** What it takes of the disk, at most. */
-  bytes = OVERHEAD_BYTES;
   /** Requests that have yet to get their answer. */
   users = 0;
   readonly #turns: Turns;
   readonly #answers = new Map<string, GitAnswer>();
   readonly #underWay = new Map<string, Promise<GitAnswer>>();
+  #treeBytes = OVERHEAD_BYTES;
+  #answerBytes = 0;
   #folder: Promise<string> | undefined;
 
   constructor(turns: Turns) {
     this.#turns = turns;
+  }
+
+  /** What it takes of the disk, at most. */
+  get bytes(): number {
+    return this.#treeBytes + this.#answerBytes;
   }
 
   /** `makeFiles` is not kept, as it would keep its whole release in memory. */
@@ -79,13 +87,15 @@ export class Repository {
 
   async #keep(key: string, answer: GitAnswer): Promise<void> {
     this.#answers.set(key, answer);
-    if ("path" in answer) this.bytes += answer.size;
-    if (this.#answers.size <= MOST_ANSWERS) return;
-    const [oldestKey, oldest] = this.#answers.entries().next().value as [string, GitAnswer];
-    this.#answers.delete(oldestKey);
-    if (oldest instanceof Uint8Array) return;
-    this.bytes -= oldest.size;
-    await rm(oldest.path, { force: true });
+    if ("path" in answer) this.#answerBytes += answer.size;
+    for (const [oldKey, old] of this.#answers) {
+      const hasRoom = this.#answers.size <= MOST_ANSWERS && this.#answerBytes <= MOST_PACKS * this.#treeBytes;
+      if (hasRoom || old === answer) return;
+      this.#answers.delete(oldKey);
+      if (old instanceof Uint8Array) continue;
+      this.#answerBytes -= old.size;
+      await rm(old.path, { force: true });
+    }
   }
 
   /** Gives its folder. It is written again after a failure, and if its folder has been deleted. */
@@ -106,7 +116,9 @@ export class Repository {
       await rm(folder, { recursive: true, force: true });
       throw error;
     }
-    this.bytes = files.reduce((sum, { bytes }) => sum + bytes.length, OVERHEAD_BYTES);
+    this.#treeBytes = files.reduce((sum, { bytes }) => sum + bytes.length + ENTRY_BYTES, OVERHEAD_BYTES);
+    this.#answerBytes = 0;
+    this.#answers.clear();
     return folder;
   }
 }

@@ -9,6 +9,7 @@ import type { ServerInternals } from "../../framework/server/internals.js";
 import { HttpError } from "../../framework/transport/http/http-error.js";
 import type { HttpTransport } from "../../framework/transport/http/http-transport.js";
 import type { Reply } from "../../framework/transport/http/route.js";
+import { MessageTooLarge } from "../../framework/transport/message.js";
 import { Deliveries } from "../../operations/usage/deliveries.js";
 import { type Credentials, readCredentials } from "./credentials.js";
 import { type HostSetup, hostSetup, MARKETPLACE_HOSTS } from "./index.js";
@@ -53,6 +54,7 @@ async function answerGit(request: HostRequest, path: string): Promise<Reply> {
 
   const gitAnswer = await asCall(request, async () => {
     const marketplace = Marketplace.of(server);
+    await marketplace.requireGit();
     const release = removedKey ? undefined : server.registry.viewFor(caller).releases[0];
     const { tree } = await marketplace.editionFor({ host, caller, isRemoved: !!removedKey, subscribed });
     const answered = await marketplace.repositories.answer(tree, { version, body }, caller?.id ?? "");
@@ -97,7 +99,9 @@ function checkGitRequest({ method, url }: HttpTransport, path: string): boolean 
 }
 
 async function readGitBody(transport: HttpTransport): Promise<Buffer> {
-  const bytes = await transport.readBytes(MOST_BODY_BYTES);
+  const bytes = await transport.readBytes(MOST_BODY_BYTES).catch((error) => {
+    throw error instanceof MessageTooLarge ? new HttpError(413, `The body is over ${MOST_BODY_BYTES} bytes.`) : error;
+  });
   if (!transport.header("content-encoding")) return Buffer.from(bytes);
   try {
     return gunzipSync(bytes, { maxOutputLength: MOST_BODY_BYTES });

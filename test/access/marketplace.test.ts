@@ -2,13 +2,13 @@
 
 import { loadPrompts } from "cuecard/files";
 import { expect, test } from "vitest";
-import { leaksAmong } from "../access/oracle.js";
-import { CALLERS, edited, firstTree, marksIn, sampleRuns, writeTree } from "../access/trees.js";
 import { folderWith } from "../files/support.js";
+import { git, gitUrl } from "../marketplace/support.js";
 import { eventually } from "../support/eventually.js";
 import { bearer } from "../support/issuer.js";
 import { makeServer } from "../support/server.js";
-import { git, gitUrl } from "./support.js";
+import { leaksAmong } from "./oracle.js";
+import { CALLERS, edited, firstTree, marksIn, sampleRuns, writeTree } from "./trees.js";
 
 const RUNS = Number(process.env.FUZZ_RUNS ?? 3);
 const HOSTS = ["claude", "codex", "copilot", "gemini"];
