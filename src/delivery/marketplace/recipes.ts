@@ -72,7 +72,7 @@ const codex: Recipe = {
 
 const copilot: Recipe = {
   keepsWithdrawn: true,
-  update: () => 'To update, run "copilot plugin update --all". For a new source, paste these lines again.',
+  update: () => "Copilot CLI updates the library by itself when it starts. For a new source, paste these lines again.",
   connect: ({ name, git, mcp, key, plugins }) => [
     { attempt: ["copilot", "plugin", "marketplace", "remove", "--force", name] },
     { run: ["copilot", "plugin", "marketplace", "add", withCredentials(git, key, names(plugins))] },
