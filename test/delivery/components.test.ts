@@ -20,7 +20,8 @@ test("a subagent keeps its bytes in its own host, and its limits in the others",
   expect(parseToml(files[".codex/agents/scout.toml"])).toMatchObject({
     sandbox_mode: "read-only",
     web_search: "disabled",
-    developer_instructions: "Scout ${area}.\n\nIn this role, use tools only for these: read, grep.",
+    developer_instructions:
+      "Scout ${area}.\n\nIn this role, use tools only for these: read, grep, Bash(git log:*), mcp__jira__find.",
   });
   const { mode, permission } = headerOf(files[".config/opencode/agents/scout.md"]);
   expect(mode).toBe("subagent");
@@ -28,7 +29,7 @@ test("a subagent keeps its bytes in its own host, and its limits in the others",
   expect(Object.values(permission)).not.toContain("allow");
   expect(permission).not.toHaveProperty("read");
   const lacking = (text) => omissions.filter(({ lacks }) => lacks.includes(text)).map(({ hosts }) => hosts);
-  expect(lacking("the tools Bash(git log:*), mcp__jira__find")).toEqual([...HOSTS.slice(1), "cursor"]);
+  expect(lacking("the tools Bash(git log:*), mcp__jira__find")).toEqual(["copilot", "gemini", "opencode"]);
   expect(lacking("a firm limit")).toEqual(["codex", "cursor"]);
 });
 

@@ -152,7 +152,7 @@ async function writeConverted(offer: Offer, destination: Destination, contents: 
   const text = fileText(format, header, edit(defuse?.(body) ?? body));
 
   const lacks: Lack[] = told ? [ONLY_TOLD] : [];
-  if (grant?.dropped.length)
+  if (!told && grant?.dropped.length)
     lacks.push({ lacks: `the tools ${grant.dropped.join(", ")}`, reason: "they have no match there" });
   for (const key of Object.keys(settings).filter((each) => RUNS_COMMANDS.test(each))) {
     lacks.push({ lacks: `its '${key}'`, reason: "they are not converted" });
@@ -164,8 +164,8 @@ function fileText(format: HostFiles["format"], header: JsonObject, body: string)
   return format === "codex" ? tomlFile({ ...header, developer_instructions: body }) : markdownFile(header, body);
 }
 
-function tell({ abilities }: Grant): string {
-  return `In this role, use tools only for these: ${abilities.join(", ") || "nothing"}.`;
+function tell({ abilities, dropped }: Grant): string {
+  return `In this role, use tools only for these: ${[...abilities, ...dropped].join(", ") || "nothing"}.`;
 }
 
 /** A skill grants no tool, and cannot take one away, so the model is told of the limit. */
