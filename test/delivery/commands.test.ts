@@ -34,6 +34,15 @@ test("export writes the caller's share as a marketplace, and names what is left 
   expect((await run("--roles", "sre")).stdout).toContain("Up to date");
 });
 
+test("an export from a server is that of its folder", async () => {
+  const { serveHttp, run, exported, cwd } = exporting();
+  const { url } = await serveHttp(["lib"]);
+  const remote = workspace();
+  await Promise.all([run(), remote.run(["export", url, "out", "--for", "claude"], { env: { HOME: cwd } })]);
+  expect(exported()).toHaveProperty(["plugins/team/skills/lint/go.sh"]);
+  expect(filesIn(join(remote.cwd, "out"))).toEqual(exported());
+});
+
 test("a later export takes away what is withdrawn, and leaves the repository's own files", async () => {
   const { run, exported } = exporting({ "out/README.md": "Ours", "out/plugins/mine/a.md": "Mine" });
   await run("--for", "codex", "--roles", "sre");
@@ -95,6 +104,7 @@ test("check --for names each item that will not arrive, with its plugin", async 
   const files = under("lib", { ...KIT, "commands/pick.md": md("arguments: { a: }", "{% if a %}x{% endif %}") });
   const problems = await problemsOf(files, "claude,codex", "not-delivered");
   expect(problems.map(({ file, message }) => `${file}: ${message}`).sort()).toEqual([
+    expect.stringMatching(/^lib\/agents\/scout.md: .* reaches Codex without a firm limit on its tools/),
     expect.stringMatching(
       /^lib\/commands\/pick.md: the prompt 'pick' of the plugin 'kit' does not reach Claude Code as a file/,
     ),

@@ -31,6 +31,14 @@ test("in another host, its texts lead to its files and its other items, and its 
   expect(omissions).toMatchObject([{ kind: "hooks", plugin: "kit", reason: expect.stringContaining("not converted") }]);
 });
 
+test("a path from a skill's own folder holds too, and what is no item is named", async () => {
+  const text = skill("pdf", "${CLAUDE_SKILL_DIR}/../forms/fill.sh ${CLAUDE_SKILL_DIR}/../../notes.txt $PLUGIN_ROOT");
+  const deliver = await library({ ...KIT, "skills/pdf/SKILL.md": text, "output-styles/terse.md": "Be terse." });
+  const { all, omissions } = await deliver("user", "codex");
+  expect(all).toContain("/home/.agents/skills/pdf/../forms/fill.sh /home/.cuecard/plugins/kit/notes.txt $PLUGIN_ROOT");
+  expect(omissions).toContainEqual(expect.objectContaining({ name: "kit", lacks: "its 'output-styles'" }));
+});
+
 test("what its own host would not load from it comes beside it", async () => {
   const deliver = await library({ ...KIT, "rules/tone.md": "Be brief." });
   expect((await deliver("user", "claude")).files[".claude/rules/tone.md"]).toBe("Be brief.");
@@ -118,6 +126,7 @@ const RUNNERS = {
   "kit/a/skills/pdf/SKILL.md": skill("pdf", "KEPT", HOOKS.replace("hooks", '"h\\x6foks"')),
   "kit/b/gemini-extension.json": json({ name: "b", version: "1.0.0", mcpServers: servers("RUN_SERVER") }),
   "kit/b/hooks/hooks.json": json({ hooks: hooks("RUN_HOOK") }),
+  "kit/a/commands/README.md": `---\n\n{ ${HOOKS} }\n---\nKEPT`,
   "team/commands/ship.md": md(HOOKS, "KEPT"),
   "team/agents/scout.md": skill("scout", "KEPT", `${HOOKS}\nmcpServers: ${json(servers("RUN_SERVER"))}`),
   "team/agents/critic.agent.md": skill("critic", "KEPT", `mcp-servers: ${json(servers("RUN_SERVER"))}`),

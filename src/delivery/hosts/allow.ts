@@ -4,6 +4,7 @@
 import type { JsonObject } from "../../framework/protocol/types.js";
 import type { SharedSource } from "../../framework/share/share.js";
 import { markdownFile } from "../../library/formats/dialects/writing.js";
+import { Header } from "../../library/formats/header/header.js";
 import { readMarkdown } from "../../library/formats/header/yaml.js";
 import { GUARDED, PLUGIN_MANIFEST } from "../../library/formats/runnable.js";
 import { decode } from "../../library/formats/text.js";
@@ -91,6 +92,9 @@ async function allowedHeader(file: DeliveredFile, allow: Allow): Promise<Allowed
   if (!/^\s*---/.test(text) || !MAY_HOLD_KEY.test(headerEnd === -1 ? text : text.slice(0, headerEnd))) return whole;
   try {
     const { header, body } = await readMarkdown(decode(file.bytes));
+    // What Cuecard takes for a line across the page, a host may take for a header.
+    if (header === Header.none)
+      return /(?:hooks|servers)\W*:|\\/i.test(text.slice(0, headerEnd)) ? unreadable(file) : whole;
     const { settings, lacks } = allowedSettings(Object.fromEntries(header.entries), allow);
     return lacks.length > 0 ? { files: [newFile(file.path, await markdownFile(settings, body))], lacks } : whole;
   } catch {

@@ -2,7 +2,7 @@
 
 import type { Host } from "../../framework/hosts/host.js";
 import { addTo, groupBy } from "../../framework/support/maps.js";
-import type { FoldersTarget, Label, Parcel, Plan } from "./delivery.js";
+import type { FoldersTarget, Label, Part, Pending, Plan } from "./delivery.js";
 import { fingerprintOf } from "./files.js";
 import { filesFor } from "./folders.js";
 import { placeItem } from "./kinds.js";
@@ -10,61 +10,45 @@ import { folded, skillName } from "./names.js";
 import { planNewPlugin } from "./new-plugin.js";
 import type { Offer, OfferedPlugin, Offers } from "./offers.js";
 import { comesWithPlugin, draftOwnPlugin, isOwnHost } from "./own-plugin.js";
+import { nameOtherParts } from "./plugin-files.js";
 import { hideSkill } from "./prompts.js";
-import { Site } from "./site.js";
+import { Site, toParcel } from "./site.js";
 
 export function planFolders({ items, plugins, omissions }: Offers, target: FoldersTarget): Plan {
-  const { hosts, way } = target;
-  const loadersOf = (plugin: OfferedPlugin | undefined): Host[] =>
-    hosts.filter((host) => plugin && isOwnHost(plugin, host) && filesFor(host)[way].plugins !== undefined);
-  /** Those who find the skills of a plugin that was written for another host. */
-  const onlookersOf = (plugin: OfferedPlugin | undefined): Host[] => {
-    const folders = loadersOf(plugin).map((host) => filesFor(host)[way].plugins as string);
-    const looksIn = (host: Host): boolean => filesFor(host)[way].otherSkills.some((path) => folders.includes(path));
-    return hosts.filter((host) => filesFor(host).findsNestedSkills && looksIn(host));
+  const { hosts } = target;
+  // Under the same name, an onlooker's own copy of a skill hides the plugin's.
+  const qualifier = (offer: Offer): string | undefined => {
+    const isSeenInPlugin = offer.kind === "skill" && !offer.isAlias && onlookersOf(offer.owner, target).length > 0;
+    return isSeenInPlugin ? undefined : qualifierOf(offer);
   };
-  // Under the same name, an onlooker's own copy hides the plugin's.
-  const qualifier = (offer: Offer): string | undefined =>
-    offer.kind === "skill" && !offer.isAlias && onlookersOf(offer.owner).length > 0 ? undefined : qualifierOf(offer);
   const site = new Site(target, items, { qualifier, skillSeparator: "-" });
+  const isCarried = (offer: Offer, host: Host): boolean => comesWithPlugin(offer, host, site.siblingsOf(offer));
 
-  const carried = new Map(hosts.map((host) => [host, new Map<OfferedPlugin | undefined, Offer[]>()]));
   const settings = new Map<Host, Offer[]>();
   for (const offer of items) {
-    const served = loadersOf(offer.owner).filter((host) => comesWithPlugin(offer, host, site.siblingsOf(offer)));
-    for (const host of served) addTo(carried.get(host) as Map<OfferedPlugin | undefined, Offer[]>, offer.owner, offer);
-    if (offer.kind === "skill" && offer.onlyFor === "people")
-      hideSkill(site, offer, onlookersOf(offer.owner), offer.shortName);
-
-    const rest = hosts.filter((host) => !served.includes(host));
-    const wrapped = rest.filter((host) => needsPlugin(site, offer, host));
+    const served = loadersOf(offer.owner, target).filter((host) => isCarried(offer, host));
+    const wrapped = hosts.filter((host) => !served.includes(host) && needsPlugin(site, offer, host));
+    const rest = hosts.filter((host) => !served.includes(host) && !wrapped.includes(host));
+    placeItem(site, offer, rest, served);
     for (const host of wrapped) addTo(settings, host, offer);
-    placeItem(
-      site,
-      offer,
-      rest.filter((host) => !wrapped.includes(host)),
-      served,
-    );
-  }
-
-  const taken = new Set(site.parcels.map(({ folder, place }) => folded(`${folder}/${place}`)));
-  /** Claude Code's plugins lie among its skills. It takes a plugin's name from its manifest. */
-  const placeFor = (host: Host, name: string): { folder: string; place: string } => {
-    const folder = site.locate(host, site.folders(host).plugins as string);
-    let place = name;
-    while (taken.has(folded(`${folder}/${place}`))) place += "-plugin";
-    taken.add(folded(`${folder}/${place}`));
-    return { folder, place };
-  };
-  for (const plugin of plugins) {
-    for (const host of loadersOf(plugin)) {
-      site.add(
-        draftOwnPlugin(plugin, carried.get(host)?.get(plugin) ?? [], { host, ...placeFor(host, plugin.deliveredName) }),
-      );
+    if (offer.kind === "skill" && offer.onlyFor === "people") {
+      hideSkill(site, offer, onlookersOf(offer.owner, target), offer.shortName);
     }
   }
 
-  const parcels: Parcel[] = site.parcels;
+  const parcels = site.parcels;
+  const placeFor = pluginPlaces(site);
+  const byPlugin = groupBy(items, ({ owner }) => owner);
+  for (const plugin of plugins) {
+    const loaders = loadersOf(plugin, target);
+    for (const host of loaders) {
+      const carried = (byPlugin.get(plugin) ?? []).filter((offer) => isCarried(offer, host));
+      parcels.push(toParcel(draftOwnPlugin(plugin, carried, { host, ...placeFor(host, plugin.deliveredName) })));
+    }
+    const others = hosts.filter((host) => !loaders.includes(host));
+    site.omissions.push(...nameOtherParts(plugin, others));
+  }
+
   for (const [host, offers] of settings) {
     for (const [source, group] of groupBy(offers, (offer) => offer.source.name)) {
       const name = skillName(`${source}-settings`, "strict");
@@ -74,12 +58,40 @@ export function planFolders({ items, plugins, omissions }: Offers, target: Folde
       site.omissions.push(...planned.omissions);
     }
   }
-  const parts: Plan["parts"] = {
-    fingerprint: fingerprintOf(site.parts.map(({ fingerprint }) => fingerprint)),
-    needs: site.parts.flatMap(({ needs }) => needs),
-    make: (contents) => Promise.all(site.parts.map((part) => part.make(contents))),
+  return { parcels, parts: joined(site.parts), omissions: [...omissions, ...site.omissions], plugins: [] };
+}
+
+/** The hosts that load a plugin whole. */
+function loadersOf(plugin: OfferedPlugin | undefined, { hosts, way }: FoldersTarget): Host[] {
+  return plugin ? hosts.filter((host) => isOwnHost(plugin, host) && filesFor(host)[way].plugins) : [];
+}
+
+/** The hosts that find a plugin's skills, because another host's plugins lie where they look for skills. */
+function onlookersOf(plugin: OfferedPlugin | undefined, target: FoldersTarget): Host[] {
+  const folders = loadersOf(plugin, target).map((host) => filesFor(host)[target.way].plugins);
+  const looksThere = (host: Host): boolean =>
+    filesFor(host)[target.way].otherSkills.some((path) => folders.includes(path));
+  return folders.length > 0 ? target.hosts.filter((host) => filesFor(host).findsNestedSkills && looksThere(host)) : [];
+}
+
+/** Claude Code's plugins lie among its skills, so a plugin's folder gives way. Its name is in its manifest. */
+function pluginPlaces(site: Site): (host: Host, name: string) => { folder: string; place: string } {
+  const taken = new Set(site.parcels.map(({ folder, place }) => folded(`${folder}/${place}`)));
+  return (host, name) => {
+    const folder = site.locate(host, site.folders(host).plugins as string);
+    let place = name;
+    while (taken.has(folded(`${folder}/${place}`))) place += "-plugin";
+    taken.add(folded(`${folder}/${place}`));
+    return { folder, place };
   };
-  return { parcels, parts, omissions: [...omissions, ...site.omissions], plugins: [] };
+}
+
+function joined(parts: Pending<Part>[]): Pending<Part[]> {
+  return {
+    fingerprint: fingerprintOf(parts.map(({ fingerprint }) => fingerprint)),
+    needs: parts.flatMap(({ needs }) => needs),
+    make: (contents) => Promise.all(parts.map((part) => part.make(contents))),
+  };
 }
 
 /** All that stands before its short name in the caller's lists. */

@@ -10,6 +10,7 @@ import { folded, pluginName, skillName } from "./names.js";
 import { type NewPlugin, planNewPlugin } from "./new-plugin.js";
 import { type Offer, type OfferedPlugin, type Offers, takeName } from "./offers.js";
 import { comesWithPlugin, draftOwnPlugin, isOwnHost } from "./own-plugin.js";
+import { nameOtherParts } from "./plugin-files.js";
 import { toParcel } from "./site.js";
 
 const PLUGINS = "plugins";
@@ -52,6 +53,7 @@ class Marketplace {
       isAlias && name === shortName ? undefined : (plugin ?? source.name);
     const label = this.#label(this.#name, this.#name);
     this.#addNew(this.#offers.items, { label, folder: "", place: "", naming: { qualifier, skillSeparator: "." } });
+    this.plan.omissions.push(...this.#offers.plugins.flatMap((plugin) => nameOtherParts(plugin, [this.#host])));
     this.plan.plugins = sources.map(({ name, isOptional = false }) => ({ name, source: name, isOptional }));
   }
 
@@ -92,6 +94,7 @@ class Marketplace {
     const { deliveredName: name, source, entry } = plugin;
     const description = typeof entry?.description === "string" ? entry.description : undefined;
     if (!isOwnHost(plugin, host)) {
+      this.plan.omissions.push(...nameOtherParts(plugin, [host]));
       this.#list(name, source, offers, description);
       return;
     }
@@ -101,7 +104,7 @@ class Marketplace {
     this.plan.parcels.push(toParcel(draftOwnPlugin(plugin, carried, destination)));
     this.plan.plugins.push({ name, source: source.name, description, isOptional: source.isOptional ?? false });
 
-    const rest = offers.filter((offer) => !carried.includes(offer));
+    const rest = offers.filter((offer) => !comesWithPlugin(offer, host, offers));
     if (rest.length === 0) return;
     const companion = takeName([`${name}-extras`], this.#taken);
     this.#list(companion, source, rest, `What ${host.title} does not load from the plugin ${name}`);

@@ -58,13 +58,6 @@ export function gatherOffers(share: Share, target: Target): Offers {
   for (const source of share.sources.filter((each) => isWanted(each, target))) {
     const plugins = source.plugins.flatMap((plugin) => openPart(offerPlugin(plugin, source, pluginNames)) ?? []);
     offers.plugins.push(...plugins);
-    for (const { label, hosts: own } of plugins.filter(
-      ({ name }) => !source.items.some(({ plugin }) => plugin === name),
-    )) {
-      const others = hosts.filter(({ id }) => !own.includes(id));
-      if (others.length > 0)
-        offers.omissions.push({ label, hosts: others, reason: "it has nothing that can be converted" });
-    }
     for (const item of source.items) {
       const owner = plugins.find(({ name }) => name === item.plugin);
       const offer = openPart(offerItem(item, source, owner));

@@ -1,9 +1,10 @@
 // A plugin's files as one caller may have them.
 
+import type { Host } from "../../framework/hosts/host.js";
 import type { Contents, SharedFile } from "../../framework/share/share.js";
 import { isInside, parentOf, pathFrom } from "../../library/trees/paths.js";
 import { allowedPluginFiles } from "./allow.js";
-import type { DeliveredFile } from "./delivery.js";
+import type { DeliveredFile, Omission } from "./delivery.js";
 import { withBytes } from "./files.js";
 import { unportablePaths } from "./names.js";
 import type { OfferedPlugin } from "./offers.js";
@@ -17,6 +18,19 @@ export function ownFiles({ name, path, files, source }: OfferedPlugin): SharedFi
     .map(({ kind, id }) => pathFrom(path, kind === "skill" ? parentOf(id) : id))
     .filter((place) => place !== "" && !place.endsWith(".json"));
   return files.filter((file) => !theirs.some((place) => isInside(file.path, place)));
+}
+
+/** What only a host that loads the whole plugin makes use of. */
+const NO_ITEMS = /^(?:output-styles|themes|monitors|policies|workflows|bin)(?=\/)|^\.?(?:lsp|app)\.json$/;
+
+/** For hosts that get a plugin item by item: what it has besides its items. */
+export function nameOtherParts({ name, label, files, entry, source }: OfferedPlugin, hosts: Host[]): Omission[] {
+  if (hosts.length === 0) return [];
+  const hasItems = source.items.some(({ plugin }) => plugin === name);
+  if (!hasItems) return [{ label, hosts, reason: "it has nothing that can be converted" }];
+  const parts = new Set(files.flatMap(({ path }) => NO_ITEMS.exec(path)?.[0] ?? []));
+  if (entry?.lspServers) parts.add("lspServers");
+  return [...parts].map((part) => ({ label, hosts, lacks: `its '${part}'`, reason: "only its items are converted" }));
 }
 
 export async function readPlugin(

@@ -17,11 +17,11 @@ import type { Site } from "./site.js";
 type Within = keyof PluginFolders["root"];
 
 /** Converting may have put a word joiner after the dollar. */
-export const PLUGIN_ROOT =
-  /\$\u2060?(?:\{(?:(?:CLAUDE_|CURSOR_|COPILOT_)?PLUGIN_ROOT|extensionPath)\}|(?:CLAUDE_)?PLUGIN_ROOT\b)/g;
-const SKILL_FOLDER = /\$\u2060?(?:\{CLAUDE_SKILL_DIR\}|CLAUDE_SKILL_DIR\b)/g;
-const CLIMBING_PATH = /(?<![\w./}-])(?:\.\.\/)+[\w.@+/-]*[\w/]/g;
-const QUALIFIED_NAME = /(?<![\w-])([\w.-]+):([\w-]+(?::[\w-]+)*)/g;
+const ROOT_IN_TEXT = /\$\u2060?\{(?:CLAUDE_PLUGIN_ROOT|extensionPath)\}|\$CLAUDE_PLUGIN_ROOT\b/g;
+const SKILL_FOLDER = /\$\u2060?\{CLAUDE_SKILL_DIR\}|\$CLAUDE_SKILL_DIR\b/g;
+const ROOT_IN_SETTINGS = /\$\{(?:\w*PLUGIN_ROOT|extensionPath)\}|\$\w*PLUGIN_ROOT\b/g;
+const CLIMBING_PATH = /(?<![\w./}-])(\$\u2060?\{CLAUDE_SKILL_DIR\}\/)?(\.\.\/[\w.@+/-]*[\w/])/g;
+const QUALIFIED_NAME = /(?<![\w.-])([\w.-]+):([\w-]+(?::[\w-]+)*)/g;
 const FROM_SKILL = "Paths that begin with ../../ start from the folder that this SKILL.md is in.";
 
 export interface Pointer {
@@ -40,14 +40,21 @@ export function pointerFor(site: Site, offer: Offer, hosts: readonly Host[], ski
   const root = offer.owner ? keepPlugin(site, offer, hosts, within) : folder;
   const fillsInFolder = hasOwnFiles && hosts.every((each) => filesFor(each).takesLooseSkills);
 
+  function repoint(written: string, start: string | undefined, relative: string): string {
+    const path = resolveInside(parentOf(offer.id), relative);
+    if (path === undefined) return written;
+    const end = relative.endsWith("/") ? "/" : "";
+    const beside = hasOwnFiles && pathInNeighbour(site, offer, hosts, path);
+    if (beside) return `${start ?? ""}../${beside}${end}`;
+    const inPlugin = root && pathInPlugin(offer, path);
+    return inPlugin ? `${root}/${inPlugin}${end}` : written;
+  }
+
   function edit(text: string): string {
-    let edited = text;
-    if (offer.reachesOut)
-      edited = edited.replace(CLIMBING_PATH, (path) => repoint(site, offer, hosts, path, root, hasOwnFiles));
-    if (root) edited = edited.replace(PLUGIN_ROOT, () => root);
+    let edited = offer.reachesOut ? text.replace(CLIMBING_PATH, repoint) : text;
+    if (root) edited = edited.replace(ROOT_IN_TEXT, () => root);
     if (folder && !fillsInFolder) edited = edited.replace(SKILL_FOLDER, () => folder);
-    if (kept && !offer.owner) edited += `\n\nThe files that this text names are in ${kept}.`;
-    else if (kept) edited += `\n\nIts other files are in ${kept}.`;
+    if (kept) edited += `\n\nThe files that go with this text are in ${kept}.`;
     if (edited !== text && (root ?? folder)?.startsWith("../../")) edited += `\n\n${FROM_SKILL}`;
     return offer.owner ? withHostsNames(site, offer, host, edited) : edited;
   }
@@ -58,7 +65,7 @@ export function pointerFor(site: Site, offer: Offer, hosts: readonly Host[], ski
 const namesDigest = memoized((offers: readonly Offer[]) => fingerprintOf(offers.map(({ id, name }) => [id, name])));
 
 /** Keeps a copy of the item's plugin, if the item may name a file in it. Gives the way to that copy. */
-export function keepPlugin(site: Site, offer: Offer, hosts: readonly Host[], within: Within): string | undefined {
+function keepPlugin(site: Site, offer: Offer, hosts: readonly Host[], within: Within): string | undefined {
   const { owner } = offer;
   if (!owner || !offer.reachesOut) return undefined;
   const [host] = hosts as [Host];
@@ -82,7 +89,7 @@ export function keepPlugin(site: Site, offer: Offer, hosts: readonly Host[], wit
 const neededFiles = memoized(ownFiles);
 
 /** Keeps the files that go with an item, unless they are in its plugin's copy. Gives the way to them. */
-export function keepFiles(site: Site, offer: Offer, hosts: readonly Host[], within: Within): string | undefined {
+function keepFiles(site: Site, offer: Offer, hosts: readonly Host[], within: Within): string | undefined {
   const needs: SharedFile[] = offer.files.slice(1);
   if (needs.length === 0 || (offer.owner && offer.reachesOut && offer.kind !== "skill")) return undefined;
   const [host] = hosts as [Host];
@@ -106,26 +113,18 @@ function keptFolder(site: Site, path: string): string {
   return site.target.way === "plugin" ? path : `.${path}`;
 }
 
-/** `../other/file` follows the skill `other` to its new name. Any other file of the plugin is in its copy. */
-function repoint(
-  site: Site,
-  offer: Offer,
-  hosts: readonly Host[],
-  written: string,
-  root: string | undefined,
-  isSkill: boolean,
-): string {
-  const path = resolveInside(parentOf(offer.id), written);
-  if (path === undefined) return written;
-  const end = written.endsWith("/") ? "/" : "";
-  const holds = (each: Offer): boolean => each.kind === "skill" && isInside(path, parentOf(each.id));
-  const skill = isSkill ? site.siblingsOf(offer).find((each) => holds(each) && each.onlyFor !== "people") : undefined;
-  if (skill) return `../${site.names.skill(skill, hosts)}${path.slice(parentOf(skill.id).length)}${end}`;
+/** A file of a skill that lies beside this one, from the folder that has both. That skill may have a new name. */
+function pathInNeighbour(site: Site, offer: Offer, hosts: readonly Host[], path: string): string | undefined {
+  const holdsIt = ({ kind, onlyFor, id }: Offer): boolean =>
+    kind === "skill" && onlyFor !== "people" && parentOf(id) !== "" && isInside(path, parentOf(id));
+  const skill = site.siblingsOf(offer).find(holdsIt);
+  return skill && site.names.skill(skill, hosts) + path.slice(parentOf(skill.id).length);
+}
 
-  const { owner } = offer;
-  if (!owner || !root || !isInside(path, owner.path)) return written;
-  const inner = pathFrom(owner.path, path);
-  return inner && owner.files.some((file) => isInside(file.path, inner)) ? `${root}/${inner}${end}` : written;
+/** Nothing, unless the item's plugin has such a file or folder. */
+function pathInPlugin({ owner }: Offer, path: string): string | undefined {
+  const inner = owner && isInside(path, owner.path) ? pathFrom(owner.path, path) : "";
+  return inner && owner?.files.some((file) => isInside(file.path, inner)) ? inner : undefined;
 }
 
 /** `kit:scout` becomes what the host calls that item, unless the host has such names itself. */
@@ -135,9 +134,7 @@ function withHostsNames(site: Site, offer: Offer, host: Host, text: string): str
   if (keepsNames || !text.includes(`${offer.plugin}:`)) return text;
   const { commands, subagents } = site.folders(host);
   return text.replace(QUALIFIED_NAME, (written, plugin: string, name: string) => {
-    const isMeant = (each: Offer): boolean =>
-      name ===
-      (each.kind === "subagent" ? subagentName(each) : (each.nestedName?.replaceAll("/", ":") ?? each.shortName));
+    const isMeant = (each: Offer): boolean => nameInPlugin(each) === name;
     const meant = plugin === offer.plugin ? site.siblingsOf(offer).find(isMeant) : undefined;
     if (!meant) return written;
     if (meant.kind === "subagent" && subagents) return site.names.subagent(meant, host);
@@ -146,12 +143,16 @@ function withHostsNames(site: Site, offer: Offer, host: Host, text: string): str
   });
 }
 
+function nameInPlugin(offer: Offer): string {
+  return offer.kind === "subagent" ? subagentName(offer) : (offer.nestedName?.replaceAll("/", ":") ?? offer.shortName);
+}
+
 /** The hooks or MCP servers of an item, with the way to their scripts in the place of their plugin's root. */
 export function pointedSettings(site: Site, offer: Offer, hosts: readonly Host[]): JsonObject {
   const { settings = {} } = offer;
   const root = keepPlugin(site, offer, hosts, "settings") ?? keepFiles(site, offer, hosts, "settings");
   if (!root) return settings;
-  return replaceInStrings(settings, (text) => text.replace(PLUGIN_ROOT, () => root).replaceAll("${/}", "/"));
+  return replaceInStrings(settings, (text) => text.replace(ROOT_IN_SETTINGS, () => root).replaceAll("${/}", "/"));
 }
 
 export function replaceInStrings(settings: JsonObject, replace: (text: string) => string): JsonObject {
