@@ -40,7 +40,9 @@ const LOADING = {
 async function syncedMachine(flags = []) {
   const { issuer } = await startAuthorizationServer({ ada: ["sre"] });
   const { server, url } = await protectedServer(issuer);
-  const library = workspace(LIBRARY);
+  // A project gets nothing that has a rule.
+  const manifest = LIBRARY["cuecard.yaml"].replace("roles: [sre]", flags.includes("project") ? "public: true" : "$&");
+  const library = workspace({ ...LIBRARY, "cuecard.yaml": manifest });
   chmodSync(join(library.cwd, "own/.claude/skills/ship/scripts/go.sh"), 0o755);
   await loadPrompts(server, library.cwd);
 
@@ -74,9 +76,9 @@ test.each(["user", "project"])("in the scope %s, no host is told of anything twi
   const { ask } = await syncedMachine(["--scope", scope]);
   for (const host of HOSTS) {
     const request = await ask(host, { text: "hello" });
-    // Codex lists a skill by its name and file. Two hosts tell the model of no command.
+    // Codex lists a skill by its name and file. Two hosts tell the model of no command, and Gemini's are for people.
     const told = allOf(request).match(/(?<=About )(ship|audit|fix|triage)|(ship|audit|fix|triage)(?=: \(file)/g);
-    const commands = host === "gemini" || host === "opencode" ? [] : ["fix", "triage"];
+    const commands = host === "gemini" || host === "opencode" ? [] : ["fix"];
     expect({ host, told: told.sort() }).toEqual({ host, told: ["audit", "ship", ...commands].sort() });
     expect(request.output).not.toMatch(/conflict/i);
   }
@@ -89,4 +91,19 @@ test("the manual's start-up hook syncs, and keeps the summary from the model", a
   expect(allOf(await ask("claude", { text: "hello" }))).not.toContain("Synced");
   expect(existsSync(join(home, ".gemini/commands/fix.toml"))).toBe(true);
   expect((await ask("claude", { command: "fix", text: TYPED })).text).toContain(`Mend this: ${TYPED}`);
+});
+
+test("Codex finds a synced server in its settings, which sync can still change once Codex has saved them", async () => {
+  const servers = (command) => ({ mcpServers: { docs: { command, args: ["a", "b"], env: { KEY: "x" } } } });
+  const { run, write, home } = machine({ "lib/.mcp.json": servers("one"), ".codex/config.toml": "# Mine\n" });
+  const sync = (...flags) => run(process.execPath, [CLI, "sync", join(home, "lib"), "--for", "codex", ...flags]);
+  const commands = async () =>
+    JSON.parse((await run("codex", ["mcp", "list", "--json"])).stdout).map(({ transport }) => transport.command);
+  await sync();
+  await run("codex", ["mcp", "add", "own", "--", "mine"]);
+  write({ "lib/.mcp.json": servers("two") });
+  await sync();
+  expect(await commands()).toEqual(["two", "mine"]);
+  await sync("--remove");
+  expect(await commands()).toEqual(["mine"]);
 });

@@ -1,6 +1,6 @@
 // Runs with nobody at the keyboard, as from a host's start-up hook.
 
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { addKey, removeKey } from "cuecard/keys";
 import { expect, test } from "vitest";
 import { protectedServer, scriptedServer } from "../client/support.js";
@@ -37,11 +37,12 @@ test("a key that worked is kept for later runs, and once it is removed the machi
 });
 
 test("a project gets nothing that has a rule, and is told what that is", async () => {
-  const { sync, key, cwd } = await withKey();
+  const { sync, key, cwd, at } = await withKey();
   const { code, stdout } = await sync({ CUECARD_TOKEN: key }, "--scope", "project");
   expect(code).toBe(0);
-  expect(listed(stdout, "(?:Does not arrive|Stays on MCP)")).toContain("triage");
+  expect(listed(stdout, "Does not arrive")).toContain("triage");
   expect(inProject(cwd)).toEqual({ ".claude/commands/fix.md": "Fix" });
+  expect(readFileSync(at(".cuecard/sync.json"), "utf8")).not.toContain("triage");
 });
 
 test("with no terminal, it does not wait for a sign-in", async () => {

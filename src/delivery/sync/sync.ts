@@ -4,13 +4,13 @@
 import { setImmediate } from "node:timers/promises";
 import type { Host } from "../../framework/hosts/host.js";
 import type { Share } from "../../framework/share/share.js";
-import { didYouMean } from "../../framework/support/text.js";
 import { isInside } from "../../library/trees/paths.js";
 import { planDelivery } from "../hosts/deliver.js";
 import type { Omission, Parcel, Part, Pending } from "../hosts/delivery.js";
 import { FOLDER_HOSTS } from "../hosts/folders.js";
 import { refuseOutside, type Scope } from "./folders.js";
 import { makeParcels } from "./make.js";
+import { type Choice, chooseSources, optionalSources } from "./optional.js";
 import type { Fault, Listing, Origin } from "./origins/origin.js";
 import { isChange, type Outcome } from "./outcome.js";
 import { Parts } from "./parts/parts.js";
@@ -22,16 +22,13 @@ import { examinePlaces, mayBeBroken } from "./steps.js";
 
 const STEPS_BETWEEN_PAUSES = 200;
 
-export interface SyncOptions {
+export interface SyncOptions extends Choice {
   /** What the record calls the target. */
   target: string;
   /** The real path of a target that is a folder. */
   libraryFolder?: string;
   scope: Scope;
   hosts: Host[];
-  /** Optional sources to add to those that were chosen before, and to take from them. */
-  with?: string[];
-  without?: string[];
   /** Cuecard's own. */
   version: string;
   /** Writes nothing. */
@@ -92,7 +89,7 @@ class Run {
     const hosts = this.#hosts();
     if (hosts.length === 0) throw new Error("Found no host on this machine. Name them with --for.");
 
-    const chosen = this.#chooseSources(listing);
+    const chosen = chooseSources(share, own.with ?? [], isKeyRemoved ? {} : this.#options);
     const locate = (host: Host, path: string): string => root.paths.locate(host, path);
     const plan = planDelivery(share, { way: scope.name, hosts, with: chosen, locate });
     const steps = this.#examine(own.entries, plan.parcels);
@@ -117,9 +114,7 @@ class Run {
       ...this.#report(hosts, steps, faults),
       omissions,
       newlyOnMcp: staying.filter(({ label }) => !earlier.has(label.id)),
-      offered: share.sources
-        .filter(({ name, isOptional }) => isOptional && !chosen.includes(name))
-        .map(({ name }) => name),
+      offered: optionalSources(share).filter((name) => !chosen.includes(name)),
       otherTargets: this.#otherTargets().filter((name) => losers.includes(name)),
       name: listing.omitsRules ? undefined : share.name,
       isKeyRemoved,
@@ -153,22 +148,6 @@ class Run {
     Object.assign(this.#own, targets.get(name));
     targets.delete(name);
     this.#root.isRecordStale = true;
-  }
-
-  /** A source that was chosen stays so while the caller cannot see it, for when they can again. */
-  #chooseSources({ share, isKeyRemoved }: Listing): string[] {
-    const { with: added = [], without: dropped = [] } = this.#options;
-    const earlier = this.#own.with ?? [];
-    const optional = share.sources.filter(({ isOptional }) => isOptional).map(({ name }) => name);
-    const known = [...optional, ...earlier];
-    const isRequired = (name: string): boolean => share.sources.some((source) => source.name === name);
-    const unknown = [...added.filter((name) => !isRequired(name)), ...dropped].find((name) => !known.includes(name));
-    if (unknown !== undefined && !isKeyRemoved) {
-      const help =
-        didYouMean(unknown, optional) || (optional.length > 0 ? ` You can choose ${optional.join(", ")}.` : "");
-      throw new Error(`The library has no optional source '${unknown}' for you.${help}`);
-    }
-    return [...new Set([...earlier, ...added])].filter((name) => !dropped.includes(name)).sort();
   }
 
   /** A server that stops giving out files has withdrawn none. */

@@ -6,8 +6,8 @@ import { appendLines, cutLines } from "./lines.js";
 const MARKER = "# Written by cuecard sync";
 
 /**
- * A part is a table at the end of the file, under a comment. No comment closes it, since Codex would put the tables
- * that it adds in front of that one.
+ * A part is a table at the end of the file, under a comment. No comment closes it, since a host that adds tables of
+ * its own could put them in front of that one.
  */
 export const toml: Editor = {
   read(text, key) {
