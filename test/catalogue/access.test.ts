@@ -50,6 +50,7 @@ const ROUTES = [
   "arrival",
   "deliveries",
   "people",
+  "budget",
   "usage",
   "status",
 ];

@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { workspace } from "../cli/run.js";
+import { overHttp, workspace } from "../cli/run.js";
 import { gitUrl } from "../marketplace/support.js";
 import { expectTexts, inBrowser } from "../support/browser.js";
-import { addKeys, openWithKey, serveCatalogue } from "./serve.js";
+import { addKeys, openWithKey, serveCatalogue, withKey } from "./serve.js";
 
 const MANIFEST = `sources:
   team: { path: team, public: true }
@@ -53,5 +53,31 @@ inBrowser("the admin of a git URL", () => {
     await expectTexts(page.locator("tbody td:nth-child(3)")).toEqual([`${stable}  Behind`, `${canary} canary `]);
     await button("What kim had in Claude Code").click();
     expect(await page.locator(".holdings code").allTextContents()).toEqual([stable]);
+  });
+});
+
+inBrowser("the budget", () => {
+  test("shows what each role's skills take of a host's list, as check does, and which sources are used", async () => {
+    const heavy = Array.from({ length: 12 }, (_, index) => [
+      `lib/ops/skills/s${index}/SKILL.md`,
+      `---\nname: s${index}\ndescription: ${"word ".repeat(200)}\n---\nText`,
+    ]);
+    const space = workspace({
+      "lib/cuecard.yaml": "sources:\n  team: { path: team, public: true }\n  ops: { path: ops, roles: [sre] }",
+      "lib/team/commands/fix.md": "Fix it",
+      ...Object.fromEntries(heavy),
+    });
+    const keys = await addKeys(space, { root: "admin", kim: "engineer" });
+    const { url } = await serveCatalogue(space, ["lib", "--keys", "keys.json", "--admin-roles", "admin"]);
+    await (await overHttp(`${url}mcp`, { Authorization: `Bearer ${keys.kim}` })).getPrompt({ name: "team.fix" });
+    const [, total] = /take ([\d,]+) characters/.exec((await space.run(["check", "lib", "--for", "claude"])).stdout);
+
+    const { page } = await openWithKey(`${url}?admin=budget`, keys.root);
+    const cells = (name: string) => page.getByRole("row", { name }).locator("td");
+    await expectTexts(cells("sre")).toEqual([total, expect.stringMatching(/^15\d% full$/), expect.any(String)]);
+    await expectTexts(cells("No role")).toContain("1% full");
+    await expectTexts(cells("ops").last()).toEqual(["None"]);
+    await expectTexts(cells("team").last()).toEqual(["1"]);
+    expect((await (await withKey(url, keys.kim)).get("budget")).status).toBe(400);
   });
 });

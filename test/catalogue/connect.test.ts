@@ -21,7 +21,7 @@ sources:
   "lib/team/skills/pdf/SKILL.md": skill("pdf"),
   "lib/team/skills/pdf/forms/é.md": "Forms",
   "lib/team/skills/pdf/pay.md": "Salaries",
-  "lib/people/skills/hire/SKILL.md": skill("hire"),
+  "lib/people/skills/hire/SKILL.md": "---\nname: hire\ndescription: Hire\nhooks: { Stop: [] }\n---\nAsk well",
   "lib/extras/joke.md": "Tell a joke",
 };
 const PHONE = { viewport: { width: 340, height: 640 } };
@@ -180,7 +180,8 @@ inBrowser("the way in", () => {
     const [kim, hana] = await Promise.all([keys.kim, keys.hana].map((key) => withKey(keyed, key)));
     const whole = unzipSync(new Uint8Array(await (await hana.get("zip", { name: "team.pdf" })).arrayBuffer()));
     expect(Object.keys(whole)).toContain("pdf/pay.md");
-    expect((await hana.get("zip", { name: "people.hire" })).status).toBe(200);
+    const hire = unzipSync(new Uint8Array(await (await hana.get("zip", { name: "people.hire" })).arrayBuffer()));
+    expect(Buffer.from(hire["hire/SKILL.md"]).toString()).toMatch(/^(?!.*hooks).*Ask well/s);
     for (const name of ["people.hire", "team.review", "absent"])
       expect((await kim.get("zip", { name })).status).toBe(404);
   });

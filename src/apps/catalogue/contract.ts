@@ -128,3 +128,13 @@ export interface Arrival {
   /** Its source must be chosen first. */
   isOptional?: boolean;
 }
+
+/** What the library's skills and commands take, in characters, of the list that a host gives its model. */
+export interface Budget {
+  /** Those that are known to have a limit. */
+  hosts: { title: string; room: number }[];
+  /** The first is the empty name, for a person with no role. The heaviest source comes first. */
+  roles: { role: string; costs: { source: string; cost: number }[] }[];
+  /** The uses on record of each source that is in some role's list. */
+  sources: { source: string; uses: number }[];
+}

@@ -8,6 +8,7 @@ import {
   USAGE_METHOD,
 } from "../../operations/usage/types.js";
 import { arrivalFor } from "./arrival.js";
+import { Budgets } from "./budget.js";
 import { type Asked, detailFor, fileFor, isComponentKind, readableBy, readableComponent } from "./card.js";
 import { contentsFor } from "./contents.js";
 import type { Contents } from "./contract.js";
@@ -22,6 +23,7 @@ type Read = (visitor: Visitor, query: Partial<Record<string, string>>) => Promis
 export function readsOf(server: ServerInternals, advice: () => Promise<LibraryProblem[]>): Record<string, Read> {
   const { description } = server.settings;
   const histories = new Histories();
+  const budgets = new Budgets(server.registry);
   return {
     contents: async (visitor): Promise<Contents> => ({ description, ...(await contentsFor(visitor)) }),
     card: detailFor,
@@ -34,6 +36,7 @@ export function readsOf(server: ServerInternals, advice: () => Promise<LibraryPr
     arrival: arrivalFor,
     deliveries: async ({ caller }) => (caller ? latestDeliveries(server, caller.userId) : []),
     people: (visitor, { days }) => visitor.request(PEOPLE_METHOD, { days: days && Number(days) }),
+    budget: (visitor) => budgets.read(visitor),
     usage: (visitor, { days }) => visitor.request(USAGE_METHOD, { days: days && Number(days) }),
     status: async (visitor) => withAdvice((await visitor.request(STATUS_METHOD)) as LibraryStatus, await advice()),
   };

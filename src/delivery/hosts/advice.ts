@@ -33,15 +33,22 @@ export function deliveryAdviser(hosts: readonly Host[]): Adviser {
     const registry = new Registry();
     registry.publish(registry, { sources, aliases });
     const everything = collectShare(registry.everything(), name);
-    const roles = new Set(registry.rules.flatMap(partsOf).flatMap((rule) => rule.roles ?? []));
-    const shareFor = (roles: string[]): Share => collectShare(registry.viewFor(Caller.local({ roles })), name).share;
-    const shares = new Map([["", shareFor([])], ...[...roles].map((role) => [role, shareFor([role])] as const)]);
+    const shares = new Map(sharesByRole(registry, name));
 
     const warnings: Warning[] = [];
     for (const host of hosts)
       warnings.push(...(await adviseOfOmissions(everything, host)), ...adviseOfBudget(shares, host));
     return warnings;
   };
+}
+
+/** The share of a person with no role, under the empty name, and then that of each role that a rule names. */
+export function* sharesByRole(registry: Registry, name: string): Generator<[role: string, share: Share]> {
+  const roles = new Set(registry.rules.flatMap(partsOf).flatMap((rule) => rule.roles ?? []));
+  for (const role of ["", ...roles]) {
+    const view = registry.viewFor(Caller.local({ roles: role ? [role] : [] }));
+    yield [role, collectShare(view, name).share];
+  }
 }
 
 /** A warning for each item or part of one that does not reach `host`, by sync or by its marketplace. */

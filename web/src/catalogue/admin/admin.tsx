@@ -6,6 +6,7 @@ import { Pending } from "../shell/pending.js";
 import { visit } from "../state/library.js";
 import { adjust, parameter } from "../state/route.js";
 import { useCatalogue } from "../state/use-catalogue.js";
+import { BudgetView } from "./budget.js";
 import { dayText } from "./format.js";
 import { Keys } from "./keys.js";
 import { People } from "./people.js";
@@ -23,6 +24,7 @@ export function Admin(): JSX.Element {
   const tabs = [
     { id: "usage", content: "Usage" },
     { id: "unused", content: "Unused" },
+    { id: "budget", content: "Budget" },
     { id: "people", content: "People" },
     ...(visit.value?.hasPersonalKeys ? [{ id: "keys", content: "Keys" }] : []),
     { id: "status", content: <>Status {Boolean(problems) && <span class="badge">{problems}</span>}</> },
@@ -35,6 +37,7 @@ export function Admin(): JSX.Element {
         <Tabs label="Admin" tabs={tabs} current={tab} onPick={(admin) => adjust({ admin })} />
       </div>
       {tab === "status" && (status.body ? <Status status={status.body} /> : <Pending error={status.error} />)}
+      {tab === "budget" && <BudgetView />}
       {tab === "people" && <People />}
       {tab === "keys" && <Keys />}
       {(tab === "usage" || tab === "unused") && (
@@ -70,8 +73,8 @@ function Caveats({ report: { warnings, since, from } }: { report: UsageReport })
         </p>
       ))}
       <Note>
-        The use of a file that <code>cuecard sync</code> has copied cannot be seen, and previews here are not counted.{" "}
-        {since !== null && since > from && `The first use on record is from ${dayText(since)}.`}
+        The use of a file that a host has from the marketplace or from sync cannot be seen, and previews here are not
+        counted. {since !== null && since > from && `The first use on record is from ${dayText(since)}.`}
       </Note>
     </div>
   );
