@@ -52,13 +52,17 @@ function refuseMismatch(server: MCPServer, file: string): void {
 /** Loads the compiler and Zod ahead of time. They take longer than most modules do, and have no effects. */
 export async function prepareToLoad(file: string): Promise<void> {
   const compiler = await compilerFor(file);
-  compiler.transform({ source: 'import { a } from "a"; export default (b: B) => a(b);', ts: true, async: true });
+  const source = 'import { a } from "a"; export default (b: B) => a(b);';
+  if (needsCompiler(file)) compiler.transform({ source, ts: true, async: true });
   await compiler.import("zod", { try: true });
 }
 
+function needsCompiler(file: string): boolean {
+  return !file.endsWith("js") || !installationFor(file);
+}
+
 async function importModule(file: string): Promise<Exports> {
-  if (file.endsWith("js") && installationFor(file)) return import(pathToFileURL(file).href);
-  return (await compilerFor(file)).import<Exports>(file);
+  return needsCompiler(file) ? (await compilerFor(file)).import<Exports>(file) : import(pathToFileURL(file).href);
 }
 
 async function compilerFor(file: string): Promise<Jiti> {
