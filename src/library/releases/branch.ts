@@ -33,7 +33,8 @@ export async function compareBranch(
   const changes = new Map<string, GitEntry | undefined>();
   const overridden: string[] = [];
   for (const [path, entry] of own) {
-    const isInStable = stables.has(path) && JSON.stringify(stables.get(path)) === JSON.stringify(entry);
+    const isInStable =
+      stables.has(path) && stables.get(path)?.id === entry?.id && stables.get(path)?.mode === entry?.mode;
     if (isInStable) continue;
     if (path === MANIFEST || isTouched(path)) overridden.push(path);
     else changes.set(path, entry);

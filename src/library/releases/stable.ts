@@ -1,5 +1,7 @@
 // The stable release. One that is older than the tip is also under the tip's rules, so no error delays a new rule.
 
+import { ensured } from "../../framework/support/maps.js";
+import { memoized } from "../../framework/support/memoized.js";
 import { NOBODY, type Rules } from "../reader/access/access.js";
 import type { ReadOptions } from "../reader/library.js";
 import type { Manifest } from "../reader/manifest/manifest.js";
@@ -37,18 +39,19 @@ export async function readStable(reader: CommitReader, pin: Pin, own: Snapshot, 
   return { pin, snapshot, later, manifest };
 }
 
-/** A channel's files are under all that stable has over their paths. */
-export function underStable({ pin, snapshot, later, manifest }: Stable): ReadOptions {
-  const alsoUnder = (path: string): Rules => {
-    const rules = snapshot.access.rulesAt(path);
-    if (later.length === 0) return rules;
-    // That the tip lacks a file which the branch has added is no deletion.
-    const tips = snapshot.access.has(path)
-      ? laterRulesAt(later, path)
-      : later.flatMap(({ access }) => access.rulesAt(path));
-    return [...rules, ...tips];
-  };
+/** A channel's files are under all that stable has over their paths. Every channel asks about the same paths. */
+export const underStable: (stable: Stable) => ReadOptions = memoized((stable: Stable) => {
+  const { pin, snapshot, later, manifest } = stable;
+  const known = new Map<string, Rules>();
+  const alsoUnder = (path: string): Rules => ensured(known, path, () => stableRulesAt(stable, path));
   return { previous: snapshot, pinned: pin.sources, alsoUnder, allowFrom: later.length > 0 ? manifest : undefined };
+});
+
+function stableRulesAt({ snapshot, later }: Stable, path: string): Rules {
+  // That the tip lacks a file which the branch has added is no deletion.
+  const isAdded = !snapshot.access.has(path);
+  const tips = isAdded ? later.flatMap(({ access }) => access.rulesAt(path)) : laterRulesAt(later, path);
+  return snapshot.access.rulesAt(path).concat(tips);
 }
 
 function laterRulesAt(later: readonly Snapshot[], path: string): Rules {

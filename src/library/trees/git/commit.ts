@@ -16,6 +16,8 @@ interface Placement {
 export interface GitEntry {
   readonly mode: string;
   readonly id: string;
+  /** Set once it has been read, in any of the trees that share this entry. */
+  bytes?: Buffer;
 }
 
 /** By the path from the commit's top. `undefined` stands for a file that is deleted. */
@@ -38,7 +40,7 @@ export async function readCommit(
   const listed = await git(["--git-dir", gitDir, "ls-tree", "-r", "-z", "--full-tree", top]);
   const files = new Map<string, GitEntry>();
   for (const [, mode = "", id = "", path = ""] of listed.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)) {
-    files.set(path, { mode, id });
+    files.set(path, { mode, id, bytes: undefined });
   }
   return new CommitTree(gitDir, commit, placement, new Map([[placement.root, new Map()]])).with(files);
 }
@@ -58,7 +60,7 @@ export async function readChanges(gitDir: string, from: string, to: string): Pro
   const changes = new Map<string, GitEntry | undefined>();
   // Each is ":OLD_MODE MODE OLD_ID ID STATUS\0PATH\0".
   for (const [, mode = "", id = "", status, path = ""] of listed.matchAll(/:\d+ (\d+) \w+ (\w+) (\w)\0([^\0]*)\0/g)) {
-    changes.set(path, status === "D" ? undefined : { mode, id });
+    changes.set(path, status === "D" ? undefined : { mode, id, bytes: undefined });
   }
   return changes;
 }
@@ -70,7 +72,6 @@ export class CommitTree implements FileTree {
   readonly isOnThisMachine: boolean;
   failure: Error | undefined;
   readonly #folders: Folders;
-  readonly #read = new Set<Buffer>();
   readonly #ahead: Blobs = new Map();
   #readAhead = 1;
 
@@ -134,9 +135,10 @@ export class CommitTree implements FileTree {
   read(file: string): Buffer {
     const entry = this.#find(file);
     if (!entry || entry === FOLDER) throw new Error("there is no such file");
-    const blob = loadedBlob(entry.id) ?? this.#ahead.get(entry.id) ?? this.#load(entry.id, parentOf(file));
+    const blob =
+      entry.bytes ?? loadedBlob(entry.id) ?? this.#ahead.get(entry.id) ?? this.#load(entry.id, parentOf(file));
     if (blob instanceof Error) throw blob;
-    this.#read.add(blob);
+    entry.bytes = blob;
     return blob;
   }
 
