@@ -25,7 +25,7 @@ export async function serve(path: string, flags: ServeFlags, command: Command): 
   if (flags.public && targetKind(path) === "module") {
     throw new UsageError("--public is for a folder or a git URL. In code, give loadPrompts 'public: true'.");
   }
-  if (isGitTarget(path)) await keepHeapSmall();
+  if (isGitTarget(path)) (await import("../heap.js")).keepHeapSmall();
   const target = await openTarget(path, {
     watch,
     pollMs,
@@ -60,17 +60,6 @@ export async function serve(path: string, flags: ServeFlags, command: Command): 
     const as = callerFrom(flags);
     server.internals.start().stdio(as && Caller.local(as));
   }
-}
-
-/**
- * Each release is read once for each channel. By default V8 meets such bursts by growing its heap to four times what is
- * in use. With these, it collects instead.
- */
-async function keepHeapSmall(): Promise<void> {
-  if (process.versions.bun) return;
-  const { setFlagsFromString } = await import("node:v8");
-  setFlagsFromString("--semi-space-growth-factor=1");
-  setFlagsFromString("--heap-growing-percent=50");
 }
 
 /** Usage is counted once there is a place to keep the figures, or somebody to read them. */
