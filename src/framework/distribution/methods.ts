@@ -56,6 +56,8 @@ export function syncMethods(resolver: Resolver, methods: Pick<MethodTable, "hasO
       return { digests, loadOffer: offerFor(call) };
     },
     async run({ digests, loadOffer }) {
+      // The catalogue asks for none, to learn whether it may show files.
+      if (digests.length === 0) return { contents: [] };
       const { contents } = await loadOffer();
       const files = digests.map((digest) => contents.get(digest));
       if (files.reduce((sum, bytes) => sum + (bytes?.length ?? 0), 0) > MOST_READ_BYTES) {
