@@ -99,7 +99,7 @@ test("--roles says who the caller is", async () => {
 test("a prompt that needs the server stays on MCP, and its old file goes", async () => {
   const { sync, synced, write } = withLibrary({ "review.md": "Review", "_partials/style.md": "Be brief" });
   await sync();
-  write("lib/review.md", '---\narguments:\n  diff: { required: true }\n---\n{{ diff }} {% render "style" %}');
+  write("lib/review.md", '---\narguments:\n  diff: { required: true }\n---\n{{ diff | upcase }} {% render "style" %}');
   write("lib/count.md", "---\narguments:\n  n: { type: integer }\n---\n{% if n > 1 %}Many{% endif %}");
   const { code, stdout } = await sync("--roles", "dev");
   expect(code).toBe(0);
@@ -152,7 +152,8 @@ test("a git URL is a target, and another ref of it is the same one", async () =>
   write("lib/fix.md", "---\nroles: [a\n---\nThree");
   git("commit", "-qam", "Three");
   const broken = await run(["sync", `git+file://${at("lib")}#main`]);
-  expect(broken).toMatchObject({ code: 0, stderr: expect.stringContaining("an earlier one is used") });
+  expect(broken).toMatchObject({ code: 1, stderr: expect.stringContaining("an earlier one is used") });
+  expect(synced()[".claude/commands/fix.md"]).toBe("Two");
 
   rmSync(at("lib"), { recursive: true });
   const gone = await run(["sync", `git+file://${at("lib")}#main`]);
