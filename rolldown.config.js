@@ -5,6 +5,7 @@ import { licenceNotices } from "./build/licence-notices.js";
 
 /** Node spends longer on finding and linking a library than on running it, so those that a start needs go inside. */
 const BUNDLED = [
+  "@secretlint/secretlint-rule-preset-recommend",
   "commander",
   "fflate",
   "hono/request",

@@ -1,10 +1,11 @@
 import { hostsNamed } from "../framework/hosts/hosts.js";
 import type { Library } from "../framework/sources/library.js";
 import { refuseUnknownKeys } from "../framework/support/keys.js";
-import type { LoadReport, Problem } from "./formats/report.js";
+import type { LoadReport } from "./formats/report.js";
 import { checkLibraryOptions, LIBRARY_OPTIONS } from "./reader/manifest/manifest.js";
 import type { LibraryOptions } from "./reader/options.js";
 import { asTarget, readTarget } from "./reader/read-target.js";
+import type { Advice } from "./review/check/advice.js";
 import type { MirrorOptions } from "./trees/git/options.js";
 
 /** @example await checkPrompts("vendor", { include: ["review-*"] }); */
@@ -15,7 +16,7 @@ export interface CheckOptions extends LibraryOptions, MirrorOptions {
 
 /**
  * Reads a folder or git URL as `loadPrompts` would, serves nothing, and reports more: unused arguments, names that
- * hosts cannot call, and what MCP cannot carry over.
+ * hosts cannot call, and pasted secrets.
  *
  * @example
  * const { problems } = await checkPrompts("prompts");
@@ -25,8 +26,8 @@ export function checkPrompts(folder: string | URL, options: CheckOptions = {}): 
   return checkLibrary(folder, options);
 }
 
-/** Gives more warnings, each with the name of the source that it is about, if it is about one. */
-export type Adviser = (library: Library) => Promise<(Problem & { source?: string })[]>;
+/** Gives more warnings. */
+export type Adviser = (library: Library) => Promise<Advice[]>;
 
 export async function checkLibrary(folder: string | URL, options: CheckOptions, advise?: Adviser): Promise<LoadReport> {
   refuseUnknownKeys(options, [...LIBRARY_OPTIONS, "data", "onProgress", "hosts"]);
@@ -36,10 +37,14 @@ export async function checkLibrary(folder: string | URL, options: CheckOptions, 
     ...checkLibraryOptions(options),
     thorough: true,
   });
-  const { report } = snapshot;
+  const { findUnserved, withoutPluginAdvice } = await import("./review/check/advice.js");
+  const { findSecrets } = await import("./review/check/secrets.js");
+  const { report, library } = snapshot;
+  report.problems = withoutPluginAdvice(report.problems, library);
   if (hosts) report.problems = report.problems.concat(await snapshot.problemsIn(hosts));
   const { manifest } = snapshot.origin;
-  for (const { source, ...problem } of (await advise?.(snapshot.library)) ?? []) {
+  const advice = await Promise.all([findUnserved(snapshot), findSecrets(library), advise?.(library) ?? []]);
+  for (const { source, ...problem } of advice.flat()) {
     const ignored = [manifest?.ignore, source && manifest?.sources?.[source]?.ignore];
     if (!ignored.flat().includes(problem.id)) report.problems.push(problem);
   }

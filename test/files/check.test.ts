@@ -53,16 +53,6 @@ test.each([
   ["a name with signs", { "what?.md": "x" }, /warning: some hosts cannot call 'what\?'/],
   ["a long name", { [`${"a".repeat(65)}.md`]: "x" }, /warning: some hosts cut names at 64/],
   [
-    "host settings",
-    { "a.md": md("title: A\nallowed-tools: Bash\nmodel: x", "x") },
-    /^a.md:3 warning: an MCP prompt cannot carry 'allowed-tools', 'model'/,
-  ],
-  [
-    "a shell directive",
-    { "a.toml": 'title = "A"\nprompt = """\nOne\n!{ls}"""' },
-    /^a.toml:4 warning: shell directives are not run/,
-  ],
-  [
     "an editor variable",
     { "a.prompt.md": "One\n${selection}" },
     /^a.prompt.md:2 warning: only VS Code can fill in \$\{selection\}/,

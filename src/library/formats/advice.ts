@@ -26,28 +26,12 @@ const KEYS = [
 ];
 const CUECARD_TAG = /\{%-?\s*(render|attach|role)\s+["']/g;
 
-/** Settings that steer one host. An MCP prompt is only messages, so they have no effect through a server. */
-const HOST_SETTINGS = [
-  "agent",
-  "allowed-tools",
-  "auto_execution_mode",
-  "context",
-  "disallowed-tools",
-  "effort",
-  "hooks",
-  "mode",
-  "model",
-  "subtask",
-  "tools",
-];
-
 export function adviseOf(document: Document, dialect: Dialect, advise: Warn): void {
   const { header, body, bodyLine } = document;
   for (const [key, { line, message }] of header.flaws) {
     advise("flawed-key", line, `${message}, so hosts may refuse the file; here it costs only '${key}'`);
   }
   adviseOfMisspeltKeys(header, advise);
-  adviseOfHostSettings(header, advise);
   if (dialect !== cuecard) adviseOfLiquid(document, advise);
   // The header of a TOML file is all of it.
   if (!header.source.includes(body)) adviseOfText(body, bodyLine, advise);
@@ -74,14 +58,6 @@ function adviseOfLiquid({ body, bodyLine }: Document, advise: Warn): void {
   if (!tag) return;
   const message = `{% ${tag[1]} %} is served as written; for the body to be Liquid, put 'arguments: {}' in the header`;
   advise("unread-liquid", bodyLine + lineAt(body, tag.index) - 1, message);
-}
-
-function adviseOfHostSettings(header: Header, advise: Warn): void {
-  const present = [...header.keys()].filter((key) => HOST_SETTINGS.includes(key));
-  const [first] = present;
-  if (first === undefined) return;
-  const keys = present.map((key) => `'${key}'`).join(", ");
-  advise("host-setting", header.lineOf(first), `an MCP prompt cannot carry ${keys}, so hosts use their own settings`);
 }
 
 export function adviceOnName(name: string): string | undefined {

@@ -1,7 +1,7 @@
 // The files that a prompt's text names, which the model needs a way to read.
 
 import type { Document } from "./header/header.js";
-import { codeFinder } from "./markdown.js";
+import { codeFinder, fencesOf, spanFinder } from "./markdown.js";
 import { lineFinder, matchesOf } from "./text.js";
 
 export interface Mention {
@@ -10,6 +10,8 @@ export interface Mention {
   /** With forward slashes, and perhaps `..`. It may name a folder, and is empty for the base itself. */
   path: string;
   line: number;
+  /** There it may be only an example. */
+  isInFence?: boolean;
 }
 
 const VARIABLE = /\$\{(CLAUDE_PLUGIN_ROOT|CLAUDE_SKILL_DIR)\}"?((?:\/[\p{L}\p{N}_.@+-]*)*)/gu;
@@ -19,12 +21,15 @@ const NOT_RELATIVE = /^(?:[a-z][a-z\d+.-]*:|[#/~])|[${}<>*[\]]/i;
 
 /** The paths that start with one of Claude Code's variables. */
 export function variablesIn({ body, bodyLine }: Document): Mention[] {
-  const lineOf = lineFinder(body, bodyLine);
-  return matchesOf(body, VARIABLE).map(({ 1: variable, 2: path = "", index }) => ({
+  const variables = matchesOf(body, VARIABLE);
+  if (variables.length === 0) return [];
+  const [lineOf, fenceAt] = [lineFinder(body, bodyLine), spanFinder(fencesOf(body))];
+  return variables.map(({ 1: variable, 2: path = "", index }) => ({
     base: variable === "CLAUDE_PLUGIN_ROOT" ? "plugin" : "folder",
     // A full stop after a path ends the sentence.
     path: path.replace(/^\/|(?<=[^./])\.$|\/$/g, ""),
     line: lineOf(index),
+    isInFence: fenceAt(index) !== undefined,
   }));
 }
 

@@ -4,11 +4,11 @@ export const PROBLEM_IDS = [
   "unreadable",
   "not-text",
   "bad-yaml",
+  "secret",
   // Headers
   "bad-header",
   "flawed-key",
   "misspelt-key",
-  "host-setting",
   "skill-header",
   // Access rules
   "bad-rule",
@@ -26,7 +26,6 @@ export const PROBLEM_IDS = [
   "invisible-character",
   "unfilled-number",
   "host-variable",
-  "shell-directive",
   // Arguments and Liquid
   "bad-argument",
   "unused-argument",
@@ -50,6 +49,7 @@ export const PROBLEM_IDS = [
   "missing-file",
   "name-taken",
   "left-out",
+  "no-source",
   "outside-link",
   "no-prompts",
   "bad-plugin",
@@ -67,6 +67,14 @@ export const PROBLEM_IDS = [
 ] as const;
 
 /** Nothing reports these, and a manifest may name them under `ignore` all the same. */
-export const RETIRED_IDS = ["late-rule", "cut-short", "exposed-attachment", "withheld", "shared-folder"];
+export const RETIRED_IDS = [
+  "late-rule",
+  "cut-short",
+  "exposed-attachment",
+  "withheld",
+  "shared-folder",
+  "host-setting",
+  "shell-directive",
+];
 
 export type ProblemId = (typeof PROBLEM_IDS)[number];

@@ -1,9 +1,11 @@
 // Gives a server each reading of one library, and logs what is new in its report.
 
+import { type AccessRules, partsOf } from "../../framework/access/rule.js";
 import type { Channel, Library } from "../../framework/sources/library.js";
 import type { MCPServer, ServerOptions } from "../../index.js";
 import { describeProblem, type LoadReport } from "../formats/report.js";
 import { OPEN_BY_OMISSION } from "./access/omission.js";
+import { unknownRole } from "./manifest/manifest.js";
 import { isSameLibrary } from "./name-report.js";
 import type { Snapshot } from "./snapshot.js";
 
@@ -16,6 +18,20 @@ const publishers = new WeakMap<MCPServer, Publisher[]>();
  */
 export function librariesOf(server: MCPServer): { folder: string; report: LoadReport }[] {
   return (publishers.get(server) ?? []).map(({ folder, report }) => ({ folder, report }));
+}
+
+/** A complaint for each role in these rules that no manifest lists. There is none, unless all list their roles. */
+export function findUnlistedRoles(server: MCPServer, rules: readonly AccessRules[]): string[] {
+  const lists = publishers.get(server)?.map(({ roles }) => roles);
+  if (!lists || lists.includes(undefined)) return [];
+  const listed = lists.flatMap((roles) => roles ?? []);
+  const named = new Set(rules.flatMap(({ roles = [] }) => roles));
+  return [...named].flatMap((role) => unknownRole([role], listed) ?? []);
+}
+
+function warnOfUnlistedRoles(server: MCPServer): void {
+  const rules = server.internals.registry.rules.flatMap(partsOf);
+  for (const complaint of findUnlistedRoles(server, rules)) server.logger.warn({}, `In code, ${complaint}`);
 }
 
 export function hasSignIn({ keys, oauth }: Partial<ServerOptions> = {}): boolean {
@@ -38,7 +54,14 @@ export class Publisher {
     this.#server = server;
     this.#isLive = isLive;
     publishers.set(server, [...(publishers.get(server) ?? []), this]);
-    server.internals.whenServing(() => this.#withdrawIfOpen());
+    server.internals.whenServing(() => {
+      this.#withdrawIfOpen();
+      if (publishers.get(server)?.[0] === this) warnOfUnlistedRoles(server);
+    });
+  }
+
+  get roles(): Library["roles"] {
+    return this.#library.roles;
   }
 
   /** Says whether what is served, or the problems, have changed. */

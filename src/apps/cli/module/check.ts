@@ -4,6 +4,7 @@ import type { Host } from "../../../framework/hosts/host.js";
 import { adviseForHosts } from "../../../framework/prompts/host-advice.js";
 import type { InspectedItem, Logger, MCPServer } from "../../../index.js";
 import type { LoadReport, Problem } from "../../../library/index.js";
+import { findUnlistedRoles } from "../../../library/reader/publisher.js";
 import { ModuleError } from "../errors.js";
 import { loadServer } from "./load.js";
 
@@ -57,6 +58,8 @@ export function moduleProblems(server: MCPServer, file: string): Problem[] {
       warn("uncallable-name", prompt, `Hosts cut a slash command at a space, so they cannot call '${prompt.key}'.`);
   }
   for (const item of [...prompts, ...tools, ...resources, ...resourceTemplates]) {
+    for (const complaint of findUnlistedRoles(server, item.rules))
+      warn("unknown-role", item, `In '${item.key}', ${complaint}`);
     for (const rule of RULE_KEYS) {
       if (item[rule]?.length === 0)
         warn("empty-rule", item, `'${item.key}' has an empty list of ${rule}, which admits nobody.`);

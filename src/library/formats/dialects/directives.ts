@@ -5,7 +5,7 @@ import type { DialectInput } from "../definition.js";
 import { codeSpansOf, fencesOf, spanFinder } from "../markdown.js";
 import type { Part } from "../parts.js";
 import { matchesOf } from "../text.js";
-import { adviseAt, type Edit, partsOf } from "./template.js";
+import { type Edit, partsOf } from "./template.js";
 
 export interface Directive {
   start: number;
@@ -43,14 +43,7 @@ export function geminiDirectives(body: string): Directive[] {
 /** The body's parts. The edits that lie in a directive become parts of its command. */
 export function partsWithDirectives(source: DialectInput, edits: Edit[], directives: Directive[]): Part[] {
   const { body } = source;
-  const [first] = directives;
-  if (!first) return partsOf(body, edits);
-  adviseAt(
-    source,
-    "shell-directive",
-    first.start,
-    "shell directives are not run; the prompt asks the model to run them",
-  );
+  if (directives.length === 0) return partsOf(body, edits);
 
   const inlineAt = spanFinder(directives.filter(({ isFence }) => !isFence));
   const groups = new Map<Directive | undefined, Edit[]>();

@@ -40,6 +40,8 @@ export function warnOfMissingFiles(scope: Scope, candidate: Candidate, { mention
   for (const mention of mentions) {
     const path = pathMeant(candidate, mention);
     if (path === undefined || scope.has(path)) continue;
+    // In a code fence, a path is an example unless it leads into a folder that is there.
+    if (mention.isInFence && !(mention.path.includes("/") && scope.has(parentOf(path)))) continue;
     scope.report("warning", "missing-file", candidate.file.path, `there is no file '${mention.path}'`, mention.line);
   }
 }
