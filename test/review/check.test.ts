@@ -64,7 +64,7 @@ test("plugins as their authors write them have no warning, unless a file that th
   ]);
 });
 
-test("what looks like prompts outside every source is named once", async () => {
+test("a folder of prompts outside every source is named once", async () => {
   const files = {
     "cuecard.yaml": "sources: { a: { path: ./teams/a } }",
     ".gitignore": "notes",
@@ -81,7 +81,7 @@ test("what looks like prompts outside every source is named once", async () => {
       ].map((path) => [path, "Text"]),
     ),
   };
-  expect(await problemsIn(files)).toEqual(["warning no-source stray.md:1", "warning no-source teams/b:1"]);
+  expect(await problemsIn(files)).toEqual(["warning no-source teams/b:1"]);
   expect(await problemsIn({ ...files, "cuecard.yaml": `${files["cuecard.yaml"]}\nignore: [no-source]` })).toEqual([]);
 });
 

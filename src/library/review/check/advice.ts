@@ -16,7 +16,7 @@ export type Advice = Problem & { source?: string };
 
 /** These say how MCP changes a prompt. A plugin reaches its host as it is written. */
 const ABOUT_MCP: readonly ProblemId[] = ["name-clash", "host-variable", "unfilled-number", "skill-header"];
-const NO_PROMPTS = ["docs", "test", "tests", "_partials"];
+const NOT_FOR_PROMPTS = ["docs", "test", "tests", "_partials"];
 
 export function withoutPluginAdvice(problems: Problem[], { sources }: Library): Problem[] {
   const prompts = sources.flatMap((source) => source.prompts);
@@ -24,7 +24,7 @@ export function withoutPluginAdvice(problems: Problem[], { sources }: Library): 
   return problems.filter(({ id, file }) => !ABOUT_MCP.includes(id) || !inPlugins.has(file));
 }
 
-/** The folders and files that look like prompts, and lie outside every source. */
+/** The folders that seem to hold prompts, and lie outside every source. */
 export async function findUnserved({ origin: { tree, manifest } }: Snapshot): Promise<Advice[]> {
   const local = Object.values(manifest?.sources ?? {}).filter(({ git }) => git === undefined);
   // A link may serve a file from anywhere.
@@ -39,10 +39,10 @@ export async function findUnserved({ origin: { tree, manifest } }: Snapshot): Pr
     );
   const hasPrompts = (entry: FolderEntry): boolean => {
     if (entry.kind !== "folder") return mayBePrompt(entry);
-    return !NO_PROMPTS.includes(entry.name) && !folder.list(entry).has(MANIFEST) && inside(entry).some(hasPrompts);
+    return !NOT_FOR_PROMPTS.includes(entry.name) && !folder.list(entry).has(MANIFEST) && inside(entry).some(hasPrompts);
   };
   const outermost = (entry: FolderEntry): FolderEntry[] => {
-    if (served.includes(entry.path)) return [];
+    if (entry.kind !== "folder" || served.includes(entry.path)) return [];
     const holdsSource = entry === folder.root || served.some((path) => isInside(path, entry.path));
     return holdsSource ? inside(entry).flatMap(outermost) : [entry].filter(hasPrompts);
   };
@@ -51,6 +51,6 @@ export async function findUnserved({ origin: { tree, manifest } }: Snapshot): Pr
     file: path,
     line: 1,
     severity: "warning",
-    message: `no source has this, so it is not served; move it into one, add one to ${MANIFEST}, or add 'ignore: [no-source]' there`,
+    message: `no source has this folder, so it is not served; move it into one, add one to ${MANIFEST}, or add 'ignore: [no-source]' there`,
   }));
 }
