@@ -1,15 +1,17 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { messageOf } from "../framework/support/errors.js";
 import { refuseUnknownKeys } from "../framework/support/keys.js";
 import { finishesWithin } from "../framework/support/timers.js";
 import type { MCPServer } from "../index.js";
 import { describeProblem, type LoadReport } from "./formats/report.js";
+import { CompileCache } from "./reader/compile-cache.js";
 import { type ReadOptions, readLibrary } from "./reader/library.js";
 import { checkLibraryOptions, LIBRARY_OPTIONS, type Manifest } from "./reader/manifest/manifest.js";
 import type { LibraryOptions } from "./reader/options.js";
 import { hasSignIn, Publisher } from "./reader/publisher.js";
 import { asTarget, readTarget } from "./reader/read-target.js";
 import type { Snapshot } from "./reader/snapshot.js";
+import { dataFolder } from "./trees/data-folder.js";
 import type { DiskTree } from "./trees/disk.js";
 import type { MirrorOptions } from "./trees/git/options.js";
 import { isGitTarget } from "./trees/git/target.js";
@@ -82,6 +84,8 @@ export interface OpenOptions extends LoadOptions, Pick<ReadOptions, "hasSignIn">
   mayBeLate?: boolean;
   /** Called for a folder, if its library comes from the disk alone. */
   onRead?: (tree: DiskTree) => void;
+  /** Keeps what a folder compiles to, for the next start. The command does, since each session of a host starts it. */
+  keepsCompiled?: boolean;
 }
 
 /** @internal */
@@ -90,7 +94,8 @@ export async function openLibrary(target: string, options: OpenOptions): Promise
   if (options.pollMs !== undefined) throw new TypeError("'pollMs' is for a git URL. For a folder, use 'watch'");
   const { watch = false, onReload } = options;
   const settings = readingOptions(options);
-  const { tree, snapshot } = await readTarget(target, settings);
+  const cache = options.keepsCompiled ? new CompileCache(dataFolder(options.data), resolve(target)) : undefined;
+  const { tree, snapshot } = await readTarget(target, { ...settings, cache });
   const { failure, manifest } = snapshot.origin;
   if (failure) {
     const path = join(target, failure.file);
@@ -100,6 +105,7 @@ export async function openLibrary(target: string, options: OpenOptions): Promise
     throw Object.assign(new Error(message), { path });
   }
   if (snapshot.library.sources.every(({ commit }) => !commit)) options.onRead?.(tree as DiskTree);
+  cache?.save();
   const serveOn = (server: MCPServer): LoadedPrompts => {
     const publisher = new Publisher(server, tree.location, watch);
     publisher.publish(snapshot);

@@ -59,6 +59,7 @@ export async function openTarget(
     ...loading,
     onReload,
     onProgress: note,
+    keepsCompiled: true,
     hasSignIn: () => hasSignIn(options),
   });
   const known = opened.manifest?.roles;

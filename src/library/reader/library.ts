@@ -10,6 +10,7 @@ import type { Rules } from "./access/access.js";
 import { findAccessErrors } from "./access/errors.js";
 import { guardFor, LibraryAccess } from "./access/library-access.js";
 import { readNeededManifest, speaksOfAccess } from "./access/omission.js";
+import type { CompileCache } from "./compile-cache.js";
 import { realPathIn } from "./folder/folder.js";
 import { Ignored } from "./folder/ignored.js";
 import type { Standing } from "./layouts/layout.js";
@@ -29,6 +30,8 @@ export interface ReadOptions extends SourcesOptions {
   previous?: Snapshot;
   /** More readings to share with, such as those of other branches. */
   others?: readonly Shared[];
+  /** What earlier processes have compiled. */
+  cache?: CompileCache;
   /** For a folder that is watched: a broken file keeps its text of `previous`, while its header is unchanged. */
   keepsLastGood?: boolean;
   /** More rules for each path of the library, such as those of another commit. */
@@ -108,6 +111,7 @@ async function scanSources(
         neighbours: neighbours(source, found.named).map(({ folder }) => realPathIn(tree, tree.root, folder)),
         standing: standingOf(source, manifest),
         earlier: (id) => builds.flatMap(({ kept }) => kept.get(id) ?? []),
+        cache: options.cache,
         keepsLastGood: options.keepsLastGood ?? false,
         isThorough: options.thorough ?? false,
       });

@@ -38,19 +38,20 @@ export class References implements ReferenceResolver {
 
   /** Whether a look-up of an earlier reading would give the same now. */
   isCurrent({ reference, isAttached, found, fault }: Lookup): boolean {
-    const now = this.#lookUp(reference, isAttached);
+    const now = this.lookUp(reference, isAttached);
     const isSameFile = now.found?.path === found?.path && now.found?.real === found?.real;
     return isSameFile && now.found?.bytes === found?.bytes && now.fault === fault;
   }
 
   #use(reference: string, isAttached: boolean): Referenced {
-    const lookup = this.#lookUp(reference, isAttached);
+    const lookup = this.lookUp(reference, isAttached);
     this.lookups.push(lookup);
     if (!lookup.found) throw new FileError("bad-reference", lookup.fault as string);
     return lookup.found;
   }
 
-  #lookUp(reference: string, isAttached: boolean): Lookup {
+  /** Records nothing. */
+  lookUp(reference: string, isAttached: boolean): Lookup {
     try {
       const file = isAttached ? this.#findAttachment(reference) : this.#findPartial(reference);
       const refusal = this.#scope.whyNotUsable(file, this.#owner);

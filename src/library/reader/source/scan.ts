@@ -5,6 +5,7 @@ import { splitMarkdown } from "../../formats/header/split.js";
 import { errorIn } from "../../formats/report.js";
 import { decode } from "../../formats/text.js";
 import { isInside } from "../../trees/paths.js";
+import type { CompileCache } from "../compile-cache.js";
 import { type Candidate, type Discovery, discover } from "../folder/discover.js";
 import { whyNotPrompt } from "../folder/documents.js";
 import { Folder, type FolderEntry } from "../folder/folder.js";
@@ -56,6 +57,7 @@ export interface ScanOptions {
   standing: Standing;
   /** What earlier readings made of a file, the latest first. */
   earlier(id: string): readonly Pick<Scanned, "now" | "served">[];
+  cache: CompileCache | undefined;
   keepsLastGood: boolean;
   isThorough: boolean;
 }
@@ -93,7 +95,7 @@ async function scanItem(scope: Scope, candidate: Candidate, options: ScanOptions
   const id = place.inline === undefined ? file.path : `${file.path}#${place.plugin?.name}:${kind}:${name}`;
   const references = new References(scope, file);
   const earlier = options.earlier(id);
-  const now = await readFile(scope, candidate, references, earlier, options.isThorough);
+  const now = await readFile(scope, candidate, references, earlier, options);
   const last = options.keepsLastGood && !now.item && !now.skipped ? earlier[0]?.served : undefined;
   const served = last && mayStay(scope, last, now) ? last : now;
 
@@ -109,7 +111,7 @@ async function readFile(
   { file, kind, name, dialect, inCommands, place, own }: Candidate,
   references: References,
   earlier: readonly Pick<Scanned, "now">[],
-  isThorough: boolean,
+  { cache, isThorough }: ScanOptions,
 ): Promise<ReadFile> {
   const setting = `${kind} ${dialect?.name} ${inCommands} ${name}`;
   let bytes: Buffer;
@@ -128,7 +130,9 @@ async function readFile(
 
   const skipped = inCommands || own || place.plugin ? undefined : whyNotPrompt(file, name, bytes, kind === "prompt");
   const text = { path: file.path, name, bytes, dialect, references, isThorough };
-  const compiled = skipped ? { skipped, problems: [] } : await compile(text, KINDS[kind].compile);
+  if (skipped) return { setting, bytes, lookups: NO_FILES, skipped, problems: [] };
+  const run = (): Promise<CompiledFile> => compile(text, KINDS[kind].compile);
+  const compiled = await (cache?.compile(`${setting} ${isThorough} ${file.path}`, bytes, references, run) ?? run());
   return { ...compiled, setting, bytes, lookups: references.lookups.length > 0 ? references.lookups : NO_FILES };
 }
 

@@ -1,9 +1,10 @@
 // This machine's copy of a remote repository. It is bare: with nothing checked out, no filter or submodule can run.
 
 import { createHash } from "node:crypto";
-import { devNull, homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { devNull } from "node:os";
+import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { dataFolder } from "../data-folder.js";
 import { nameOf } from "../paths.js";
 import { GitError, GitStopped, git } from "./command.js";
 import { type Changes, type CommitTree, readChanges, readCommit } from "./commit.js";
@@ -39,8 +40,7 @@ export class Mirror {
   #renewal: Promise<void> | undefined;
 
   constructor(remote: Remote, options: FetchOptions = {}) {
-    const data = options.data ?? join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "cuecard");
-    this.path = resolve(data, "git", keyOf(remote.shown));
+    this.path = resolve(dataFolder(options.data), "git", keyOf(remote.shown));
     this.#remote = remote;
     this.#options = options;
   }
