@@ -84,7 +84,7 @@ export interface OpenOptions extends LoadOptions, Pick<ReadOptions, "hasSignIn">
   mayBeLate?: boolean;
   /** Called for a folder, if its library comes from the disk alone. */
   onRead?: (tree: DiskTree) => void;
-  /** Keeps what a folder compiles to, for the next start. The command does, since each session of a host starts it. */
+  /** Keeps what a folder compiles to, for the next start. `serve` does, since each session of a host starts it. */
   keepsCompiled?: boolean;
 }
 

@@ -31,9 +31,14 @@ const FIRST_LIST = [
   .join("");
 
 /** What a process has loaded to list its prompts over stdio. */
-function loadedForList(args, cwd) {
+function loadedForList(args, cwd, more = {}) {
   return loadedBy((env) => {
-    const { stdout } = spawnSync(process.execPath, args, { cwd, env, input: FIRST_LIST, encoding: "utf8" });
+    const { stdout } = spawnSync(process.execPath, args, {
+      cwd,
+      env: { ...env, ...more },
+      input: FIRST_LIST,
+      encoding: "utf8",
+    });
     expect(stdout).toContain('"name":"review"');
   });
 }
@@ -51,24 +56,27 @@ test("a stdio server loads nothing for HTTP, OAuth, files or the command", async
 test("serve loads only what the starter library's first list needs", async () => {
   const { cwd, run } = workspace();
   await run(["init"]);
-  const loaded = await loadedForList([join(ROOT, "dist/cli.js"), "serve", "prompts"], cwd);
+  const start = () => loadedForList([join(ROOT, "dist/cli.js"), "serve", "prompts"], cwd, { XDG_CACHE_HOME: cwd });
+  const [first, loaded] = [await start(), await start()];
+  // Only a start that has a template to compile loads LiquidJS.
+  expect(first.packages.filter((name) => !loaded.packages.includes(name))).toEqual(["liquidjs"]);
   const unneeded =
     /^src\/(?:operations|\w+\/(?:catalogue|client|review|releases|storage|sync|testing|transport\/http|cli\/(?:dev|module|sync)))\//;
 
   // On a slow machine, the watcher can start before the process has ended.
   const chunks = loaded.chunks.filter((name) => name !== "watcher");
-  expect(chunks).toEqual(["cli", "command", "core", "files", "liquid", "rolldown-runtime"]);
-  expect(loaded.packages).toEqual(["commander", "hono", "js-base64", "js-yaml", "leven", "liquidjs", "quick-lru"]);
-  // Commander imports the first, and LiquidJS the second.
+  expect(chunks).toEqual(["cli", "command", "core", "files", "rolldown-runtime"]);
+  expect(loaded.packages).toEqual(["commander", "hono", "js-base64", "js-yaml", "leven", "quick-lru"]);
+  // Commander imports the first, and the cache of compiled files the second.
   expect(loaded.nodeModules.filter((name) => COSTLY.test(name)).sort()).toEqual(["node:child_process", "node:crypto"]);
   expect(loaded.sources).toContain("src/apps/cli/commands/serve.ts");
   expect(loaded.sources.filter((path) => unneeded.test(path))).toEqual([]);
-  expect(loaded.size).toBeLessThan(900_000);
+  expect(loaded.size).toBeLessThan(800_000);
 });
 
 test("the licence of each library in the bundle is shipped", () => {
   const notices = readFileSync(join(ROOT, "dist/THIRD-PARTY-NOTICES.txt"), "utf8");
-  for (const name of ["commander", "hono", "js-base64", "js-yaml", "leven", "liquidjs", "quick-lru"]) {
+  for (const name of ["commander", "hono", "js-base64", "js-yaml", "leven", "quick-lru"]) {
     expect(notices).toMatch(new RegExp(`^${name} [\\d.]+\\n\\n[^]{0,200}Copyright`, "m"));
   }
 });

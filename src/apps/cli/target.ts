@@ -22,6 +22,8 @@ interface OpenOptions {
   data?: string;
   /** A folder with no manifest is for everybody whom the server lets in. */
   public?: boolean;
+  /** Keeps what a folder compiles to, for the next start. */
+  keepsCompiled?: boolean;
   /** Those of the local caller. One that the manifest does not list gets a warning. */
   callerRoles?: readonly string[];
   /** These win over a module's own. */
@@ -59,7 +61,6 @@ export async function openTarget(
     ...loading,
     onReload,
     onProgress: note,
-    keepsCompiled: true,
     hasSignIn: () => hasSignIn(options),
   });
   const known = opened.manifest?.roles;

@@ -31,6 +31,7 @@ export async function serve(path: string, flags: ServeFlags, command: Command): 
     pollMs,
     mayBeLate,
     data,
+    keepsCompiled: true,
     public: flags.public,
     callerRoles: flags.roles,
     options: await settingsFrom(flags),

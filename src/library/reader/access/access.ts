@@ -24,12 +24,12 @@ export interface Area {
   settings: SourceOptions;
 }
 
-/** What only the reading of the items can tell, by real path. */
+/** What the reading of the items has told, by real path. */
 export interface Found {
   /** `exclude` has their names. */
   excluded: ReadonlySet<string>;
-  /** Their headers cannot be read. */
-  unreadable: ReadonlySet<string>;
+  /** The rule in each header, or `NOBODY` for one that cannot be read. */
+  headers: ReadonlyMap<string, Rules>;
 }
 
 /** The rules over the files of one tree. */
@@ -112,7 +112,8 @@ export class Access {
   }
 
   headerRuleAt(file: string): Rules {
-    if (this.#found.unreadable.has(file)) return [NOBODY];
+    const known = this.#found.headers.get(file);
+    if (known) return known;
     try {
       const rule = readRule(nameOf(file), this.#tree.read(file));
       if (rule instanceof FileError) return [NOBODY];

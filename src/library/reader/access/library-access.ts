@@ -98,10 +98,11 @@ export function guardFor(
   };
 }
 
+const NO_RULES: Rules = [];
 const HEADER_FAULTS: readonly Problem["id"][] = ["unreadable", "not-text", "bad-header"];
 
 function findInItems(scans: readonly Scan[], whole: LibraryOptions): Found {
-  const found = { excluded: new Set<string>(), unreadable: new Set<string>() };
+  const found = { excluded: new Set<string>(), headers: new Map<string, Rules>() };
   for (const scan of scans) {
     for (const item of scan.items) {
       const { file, own, place } = item.candidate;
@@ -109,8 +110,10 @@ function findInItems(scans: readonly Scan[], whole: LibraryOptions): Found {
       const { real, via } = own?.folder ?? file;
       // To exclude a link by its name says nothing of the file that it leads to.
       if (via.length === 0 && isExcludedByName(scan, item, whole)) found.excluded.add(real);
-      if (item.now.problems.some(({ id, usedBy }) => !usedBy && HEADER_FAULTS.includes(id)))
-        found.unreadable.add(file.real);
+      const { item: compiled, problems } = item.now;
+      const isUnreadable = problems.some(({ id, usedBy }) => !usedBy && HEADER_FAULTS.includes(id));
+      if (isUnreadable) found.headers.set(file.real, [NOBODY]);
+      else if (compiled) found.headers.set(file.real, compiled.rule ? [compiled.rule] : NO_RULES);
     }
   }
   return found;
