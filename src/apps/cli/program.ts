@@ -105,7 +105,7 @@ const update = onTarget("update", "Lock each git source at its newest commit", "
 );
 examples(update, "update prompts", "update prompts vendor");
 
-examples(onTarget("upgrade", "Bring a library of 0.1 under today's rules of access", "its folder"), "upgrade prompts");
+examples(onTarget("upgrade", "Bring an older library under today's rules of access", "its folder"), "upgrade prompts");
 
 const usage = program
   .command("usage")

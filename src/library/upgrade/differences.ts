@@ -1,4 +1,4 @@
-// What today's rules give otherwise than Cuecard 0.1 did, and no manifest can undo by itself.
+// What today's rules give otherwise than commit 13cf26f did, and no manifest can undo by itself.
 
 import { type FilePrompt, otherFiles, type Source } from "../../framework/sources/library.js";
 import { decode } from "../formats/text.js";

@@ -1,4 +1,4 @@
-// Brings a library of Cuecard 0.1 under today's rules of access, so that people go on seeing what they saw.
+// Brings a library that was written for commit 13cf26f under today's rules of access, so that people go on seeing what they saw.
 
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";

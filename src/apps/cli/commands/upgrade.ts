@@ -16,7 +16,7 @@ export async function upgrade(folder: string, { data }: { data?: string }): Prom
     ...section("Check these, which people may get otherwise than before", differences),
     ...section("Errors that remain", remaining),
   ]);
-  if (added.length > 0) note("Merge this change before you upgrade the servers. Those of 0.1 pass over it.");
+  if (added.length > 0) note("Merge this change before you upgrade the servers. Older ones pass over it.");
   else
     note(
       hasManifest
