@@ -293,8 +293,18 @@ test("a channel widens access when somebody gets a ref that they did not", async
     ),
   ).changes();
   expect(findings.filter(({ impact }) => impact).map(({ message }) => message)).toEqual([
-    "the channel 'grown' now gives the ref 'y' to role 'qa'",
+    "the channel 'grown' now gives the ref 'y' to role 'beta' with user 'bo', role 'qa'",
     "the channel 'turned' now gives the ref 'w' to user 'cy'",
+  ]);
+});
+
+test("channels that change order widen access for whoever is in both", async () => {
+  const manifest = (...roles) => ({
+    "a.md": "A",
+    "cuecard.yaml": `channels: { ${roles.map((role) => `${role}: { ref: ${role}, roles: [${role}] }`)} }`,
+  });
+  expect(await edited(manifest("beta", "qa"), manifest("qa", "beta")).said("access")).toEqual([
+    "cuecard.yaml: the channel 'qa' now gives the ref 'qa' to role 'qa' with role 'beta'",
   ]);
 });
 

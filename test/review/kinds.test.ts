@@ -275,6 +275,7 @@ describe("access", () => {
     ["sources", { "cuecard.yaml": "sources:\n  team: { path: team }\n  sec: { path: sec, roles: [sec] }" }],
     ["no sources", { "cuecard.yaml": "name: acme\nroles: [hr]" }],
     ["no manifest", {}],
+    ["code", { "cuecard.yaml": "roles: [hr]", "package.json": "{}", "prompts/a.md": "A" }],
   ])("the upgrade of a library with %s changes only the manifest", async (_, manifest) => {
     const { run, outline } = edited({ ...old, ...manifest }, {});
     expect((await run(["upgrade", "."])).code).toBe(0);

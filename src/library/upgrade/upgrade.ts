@@ -28,7 +28,7 @@ export interface Upgrade {
 }
 
 /** It stands for a library's own folder, once that must be named. */
-const OWN_FOLDER: SourceSpec = { path: ".", prefix: false };
+export const OWN_FOLDER: SourceSpec = { path: ".", prefix: false };
 
 export async function upgradeLibrary(folder: string, options: MirrorOptions): Promise<Upgrade> {
   const read = async (): Promise<Snapshot> => (await readTarget(folder, { ...options, thorough: true })).snapshot;
@@ -52,7 +52,7 @@ export async function upgradeLibrary(folder: string, options: MirrorOptions): Pr
     for (const [name, spec] of Object.entries(manifest?.sources ?? { [ownName]: OWN_FOLDER })) {
       const keys = ["sources", name];
       if (!saysWhomItIsFor(spec) && spec.public === undefined) add(keys, "public", true);
-      const include = spec.git === undefined && !spec.include && findProjectFolders(tree, spec);
+      const include = findProjectFolders(tree, spec);
       if (include) add(keys, "include", include);
       const entries = missingEntries.filter(({ source }) => source === name || !manifest?.sources);
       if (spec.restrict) for (const { path, rule } of entries) add([...keys, "restrict"], path, rule);
@@ -74,7 +74,8 @@ export async function upgradeLibrary(folder: string, options: MirrorOptions): Pr
 }
 
 /** A project's documents were not prompts. If its manifest now has it read whole, these are the folders to keep to. */
-function findProjectFolders(tree: FileTree, { path = "" }: SourceSpec): string[] | undefined {
+export function findProjectFolders(tree: FileTree, { path = "", git, include }: SourceSpec): string[] | undefined {
+  if (git !== undefined || include) return undefined;
   const inside = resolveInside("", path) as string;
   const folder = new Folder(tree, realPathIn(tree, tree.root, inside), () => true);
   const location = joinPath(tree.location, inside);

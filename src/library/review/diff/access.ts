@@ -32,8 +32,9 @@ const indexRules = memoized(({ items, snapshot }: Side): Map<string, Rules> => {
 /** Without `before`, the item is new, or had an error. */
 export function accessFindings(before: Item | undefined, after: Item, base: Side): Finding[] {
   const findings = before ? ruleFindings(before.rule, after.rule) : newItemFindings(after, base);
-  const isWider = findings.some(({ impact }) => impact);
-  if (!isWider && (before || !base.errorIn(after.path))) findings.push(...fileFindings(before, after, base));
+  // If the item itself is for more people, so are its files.
+  const isSettled = findings.some(({ id, impact }) => impact || id === "access-unknown");
+  if (!isSettled) findings.push(...fileFindings(before, after, base));
   if (before?.prompt && after.prompt) findings.push(...invokerFindings(before, after));
   return findings;
 }
@@ -60,13 +61,16 @@ function newItemFindings(item: Item, base: Side): Finding[] {
   return [finding("newly-served", say`now for ${audience}; the file was for ${audienceOf(had[0])}`, "access")];
 }
 
-/** For the files that go with an item, where it gives them to more people than the base did. */
+/** For each file that an item gives to more people than the base did. */
 function fileFindings(before: Item | undefined, after: Item, base: Side): Finding[] {
   const earlier = new Map(before?.files.map((file) => [file.name, file]));
-  const findings = after.files.flatMap((file) => {
+  const wasBroken = !before && base.errorIn(after.path) !== undefined;
+  const hasNewText = before && readDocument(before).body !== readDocument(after).body;
+  const files = hasNewText ? after.files : after.files.filter(({ role }) => role !== "own");
+  const findings = files.flatMap((file) => {
     // In a skill that has moved, a file is known by its name.
     const namesake = earlier.get(file.name);
-    const had = file.role !== "own" && (earlierRules(file, base) ?? (namesake && [namesake.rule]));
+    const had = earlierRules(file, base, wasBroken) ?? (namesake && [namesake.rule]);
     if (!had || !admitsMore(file.rule, had)) return [];
     return { path: file.path, to: say`to ${audienceOf(file.rule)}; that was for ${audienceOf(had[0])}` };
   });
@@ -76,14 +80,14 @@ function fileFindings(before: Item | undefined, after: Item, base: Side): Findin
   });
 }
 
-/** Nothing, for a file that is new. */
-function earlierRules({ role, path, bytes }: ItemFile, base: Side): Rules | undefined {
-  const { snapshot } = base;
+/** Those over its content or, if that is new, over its path. Nothing, for a file that is new. */
+function earlierRules({ role, path, bytes }: ItemFile, base: Side, wasBroken = false): Rules | undefined {
+  const { access } = base.snapshot;
   const known = indexRules(base);
-  const rules = [...(known.get(path) ?? []), ...(known.get(digestOf(bytes)) ?? [])];
-  if (snapshot.access.has(path) && !wasEmpty(path, base)) {
-    // A partial with no rule is there to be used.
-    rules.push(role === "partial" ? allOf(snapshot.access.rulesAt(path)) : KEPT_BACK);
+  const rules = [...(known.get(digestOf(bytes)) ?? known.get(path) ?? [])];
+  if (access.has(path) && !wasEmpty(path, base)) {
+    // A partial is there to be used, and a broken item's files were meant to be served.
+    rules.push(role === "partial" || wasBroken ? allOf(access.rulesAt(path)) : KEPT_BACK);
   }
   return rules.length > 0 ? rules : undefined;
 }

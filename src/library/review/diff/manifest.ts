@@ -4,13 +4,19 @@ import { Caller } from "../../../framework/access/caller.js";
 import { People } from "../../../framework/access/people.js";
 import { isObject } from "../../../framework/protocol/guards.js";
 import { channelOf } from "../../../framework/sources/published.js";
-import type { Manifest, SourceSpec } from "../../reader/manifest/manifest.js";
+import type { ChannelSpec, Manifest, SourceSpec } from "../../reader/manifest/manifest.js";
 import { isLocalPath } from "../../reader/manifest/manifest.js";
 import { remoteOf } from "../../trees/git/remote.js";
 import { type Finding, finding, joined, type Sentence, say } from "./change.js";
 import type { Side } from "./side.js";
 
 type Channels = NonNullable<Manifest["channels"]>;
+
+/** One user or role that a channel names. */
+interface Member {
+  user?: string;
+  role?: string;
+}
 
 export function manifestFindings(base: Side, head: Side): Finding[] {
   const [before, after] = [base.manifest, head.manifest];
@@ -45,28 +51,31 @@ function peopleFindings(before: Manifest["people"], after: Manifest["people"] = 
   });
 }
 
-/** A channel shows its callers a ref that has not been released. */
+/** A channel shows its callers a ref that has not been released. A caller in two gets the first. */
 function channelFindings(before: Channels, after: Channels): Finding[] {
-  const findings: Finding[] = [];
-  for (const [name, { ref, users = [], roles = [] }] of Object.entries(after)) {
-    const gains = (held: { userId?: string; roles?: string[] }): boolean => {
-      const caller = Caller.local({ userId: "", ...held });
-      return channelFor(after, caller) === name && before[channelFor(before, caller)]?.ref !== ref;
+  const earlier = Object.values(before).flatMap(membersOf);
+  return Object.entries(after).flatMap(([name, spec]) => {
+    const gains = (member: Member, other: Member = {}): boolean => {
+      const roles = [member.role, other.role].filter((role) => role !== undefined);
+      const caller = Caller.local({ userId: member.user ?? other.user ?? "", roles });
+      return channelFor(after, caller) === name && before[channelFor(before, caller)]?.ref !== spec.ref;
     };
-    const newcomers = [
-      ...users.filter((userId) => gains({ userId })).map((user) => say`user ${user}`),
-      ...roles.filter((role) => gains({ roles: [role] })).map((role) => say`role ${role}`),
-    ];
-    const message = say`the channel ${name} now gives the ref ${ref} to ${joined(newcomers)}`;
-    if (newcomers.length > 0) findings.push(finding("channel-widened", message, "access"));
-  }
-  const orderOf = (channels: Channels): string[] =>
-    Object.keys(channels).filter((name) => Object.hasOwn(before, name) && Object.hasOwn(after, name));
-  if (String(orderOf(before)) !== String(orderOf(after))) {
-    const message = say`the channels are now in the order ${joined(orderOf(after))}, so a caller in two gets another`;
-    findings.push(finding("channel-order", message, "access"));
-  }
-  return findings;
+    const newcomers = membersOf(spec).flatMap((member) => {
+      if (gains(member)) return describe(member);
+      const other = earlier.find((each) => gains(member, each));
+      return other ? say`${describe(member)} with ${describe(other)}` : [];
+    });
+    const message = say`the channel ${name} now gives the ref ${spec.ref} to ${joined(newcomers)}`;
+    return newcomers.length > 0 ? finding("channel-widened", message, "access") : [];
+  });
+}
+
+function membersOf({ users = [], roles = [] }: ChannelSpec): Member[] {
+  return [...users.map((user) => ({ user })), ...roles.map((role) => ({ role }))];
+}
+
+function describe({ user, role = "" }: Member): Sentence {
+  return user === undefined ? say`role ${role}` : say`user ${user}`;
 }
 
 function channelFor(channels: Channels, caller: Caller): string {

@@ -6,6 +6,7 @@ import { type ReadOptions, readLibrary } from "../../reader/library.js";
 import { MANIFEST, type Manifest, type SourceSpec } from "../../reader/manifest/manifest.js";
 import type { Snapshot } from "../../reader/snapshot.js";
 import type { FileTree } from "../../trees/tree.js";
+import { findProjectFolders, OWN_FOLDER } from "../../upgrade/upgrade.js";
 
 export function isWrittenForOldRules({ origin: { manifest }, findings }: Snapshot): boolean {
   const hasNewKey = (spec: SourceSpec): boolean => spec.public !== undefined || spec.restrict !== undefined;
@@ -19,12 +20,13 @@ export function readAsUpgraded(written: Snapshot, options: ReadOptions): Promise
   const upgrade = (spec: SourceSpec, name?: string): SourceSpec => {
     const entries = missingEntries.filter(({ source }) => name === undefined || source === name);
     const restrict = Object.fromEntries(entries.map(({ path, rule }) => [path, rule]));
-    return { ...spec, public: !saysWhomItIsFor(spec), restrict };
+    const include = (manifest && findProjectFolders(tree, spec)) ?? spec.include;
+    return { ...spec, public: !saysWhomItIsFor(spec), restrict, include };
   };
   if (!manifest) return readLibrary(tree, { ...options, ...upgrade({}) });
   const sources = manifest.sources
     ? Object.fromEntries(Object.entries(manifest.sources).map(([name, spec]) => [name, upgrade(spec, name)]))
-    : { all: upgrade({ path: ".", prefix: false }) };
+    : { all: upgrade(OWN_FOLDER) };
   return readLibrary(withManifest(tree, { ...manifest, sources }), options);
 }
 

@@ -61,12 +61,11 @@ function findRunnables(item: Item, side: Side): Runnable[] {
   if ((kind === "hooks" || kind === "mcp") && !allowed.includes(kind)) return [];
   const others = files.filter(({ role }) => role === "bundled");
   const inFiles = kind === "plugin" ? others.flatMap((file) => findInPluginFile(file, allowed)) : [];
-  const commands = kind === "plugin" || kind === "hooks" || kind === "mcp" ? findCommands(side).get(item.source) : [];
+  const commands = findCommands(side).get(item.source) ?? [];
   const isRun = ({ name, bytes, isExecutable }: ItemFile): boolean =>
-    isScript({ path: name, bytes, executable: isExecutable }) ||
-    (commands ?? []).some((each) => each.includes(`/${name}`));
+    isScript({ path: name, bytes, executable: isExecutable }) || commands.some((each) => each.includes(`/${name}`));
   return [
-    ...findInSettings(readDocument(item).header.entries, allowed, rule),
+    ...findInSettings(item.settings ? allEntries(item.settings) : readDocument(item).header.entries, allowed, rule),
     ...inFiles,
     ...others
       .filter(isRun)
