@@ -190,6 +190,14 @@ describe("there is one manifest", () => {
     expect(await check({ ...open("exclude: [sub]"), ...files })).toEqual([]);
   });
 
+  test("its error gives the entries that keep its rules", async () => {
+    const theirs = "sources: { a: { path: ., roles: [hr], restrict: { b.md: { permissions: [pay] } } } }";
+    const entries = "restrict: { sub/b.md: { permissions: [pay] }, sub: { roles: [hr] } }, exclude: [sub/cuecard.yaml]";
+    expect(await check({ ...open(), ...files, "team/sub/cuecard.yaml": theirs })).toEqual([
+      expect.stringContaining(entries),
+    ]);
+  });
+
   test.each([
     ["", []],
     [", exclude: [../cuecard.yaml]", ["v.a"]],

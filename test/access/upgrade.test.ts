@@ -121,3 +121,9 @@ test("what only a guess withheld is listed, and so is each error that remains", 
   expect(code).toBe(1);
   expect(stdout).toMatch(/a\/late.md has no rule.*Errors that remain.*cuecard.yaml:3: .*'typo' under 'exclude'/s);
 });
+
+test("the folder of a restricted skill.md in lower case stays restricted", async () => {
+  const files = { "t/hr/skill.md": md("roles: [hr]", "x"), "t/hr/notes.md": "SECRET", "t/a.md": "x" };
+  const { names } = await upgraded(folderWith({ ...files, "cuecard.yaml": "sources:\n  t: { path: t }\n" }));
+  expect([await names(), await names(["hr"])]).toEqual([["t.a"], ["t.a", "t.notes", "t.skill"]]);
+});

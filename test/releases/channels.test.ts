@@ -177,3 +177,16 @@ describe("a channel's files", () => {
     expect(release().passedOver).toMatchObject([{ ref: "next", commit, problems: [{ file: "b.md" }] }]);
   });
 });
+
+test("a file that a branch adds with its restrict entry is under that entry", async () => {
+  const manifest = (more = "") => ({
+    "cuecard.yaml": `${CANARY}sources:\n  all: { path: ., prefix: false, public: true${more} }\n`,
+  });
+  const remote = remoteWith({ ...manifest(), "a.md": "A" });
+  remote.commitOn("next", { ...manifest(", restrict: { pay.md: { roles: [hr] } }"), "pay.md": "SECRET", "b.md": "B" });
+  const { as } = await serveReleases(remote);
+  expect([await as(ADA).names(), await as({ ...ADA, roles: ["hr"] }).names()]).toEqual([
+    ["a", "b"],
+    ["a", "b", "pay"],
+  ]);
+});

@@ -194,3 +194,11 @@ describe("a git source in a release", () => {
     });
   });
 });
+
+test("a source's folder that the tip has renamed by mistake is hidden, and not withdrawn", async () => {
+  const remote = remoteWith({ "cuecard.yaml": "sources: { team: { path: team } }", "team/a.md": "A" });
+  remote.git("mv", "team", "teams");
+  remote.commit();
+  const { names, client } = await serveReleases(remote);
+  expect([await names(), await client.request("cuecard/sync/list", {})]).toMatchObject([[], { incomplete: true }]);
+});

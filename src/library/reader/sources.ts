@@ -108,7 +108,11 @@ export function libraryPath({ tree, top }: OpenSource, real: string): string {
   return isInside(real, tree.root) ? joinPath(top, pathFrom(tree.root, real)) : real;
 }
 
-function nameSources(library: FileTree, manifest: Manifest | undefined, { refs = {} }: SourcesOptions): NamedSource[] {
+export function nameSources(
+  library: FileTree,
+  manifest: Manifest | undefined,
+  { refs = {} }: SourcesOptions = {},
+): NamedSource[] {
   const repository = spellRepository(library.location);
   const ignored = manifest?.ignore ?? [];
   if (!manifest?.sources) {

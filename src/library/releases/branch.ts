@@ -11,6 +11,8 @@ export interface Branch {
   readonly changes: Changes;
   /** The git sources that it has moved to another ref, by name. */
   readonly refs: Record<string, string>;
+  /** Its own, if it has changed that and it can be read. */
+  readonly manifest?: Manifest;
   /** The paths at which the branch's change gives way to stable's file. */
   readonly overridden: string[];
   /** Stable has every change, by a merge or by a commit of its own. */
@@ -42,23 +44,24 @@ export async function compareBranch(
   const isMerged = changes.size === 0 && overridden.length === 0;
   // A ref and its lock move together.
   const mayMove = overridden.includes(MANIFEST) && !overridden.includes(LOCK);
-  const refs = mayMove ? await findMovedRefs(mirror, base, branch, manifest) : {};
+  const changed = overridden.includes(MANIFEST) ? await readManifestAt(mirror, branch) : undefined;
+  const refs = mayMove ? await findMovedRefs(mirror, base, changed, manifest) : {};
   const hasMoved = Object.keys(refs).length > 0;
-  return { changes, refs, overridden: overridden.filter((path) => !hasMoved || path !== MANIFEST), isMerged };
+  const stillOverridden = overridden.filter((path) => !hasMoved || path !== MANIFEST);
+  return { changes, refs, manifest: changed, overridden: stillOverridden, isMerged };
 }
 
 /** Those that the branch has moved, and stable has not. */
 async function findMovedRefs(
   mirror: Mirror,
   base: string,
-  branch: string,
+  branch: Manifest | undefined,
   stable: Manifest | undefined,
 ): Promise<Branch["refs"]> {
   const before = (await readManifestAt(mirror, base))?.sources;
-  const after = (await readManifestAt(mirror, branch))?.sources;
   const refs: Branch["refs"] = {};
   for (const [name, { git, ref }] of Object.entries(stable?.sources ?? {})) {
-    const moved = after?.[name];
+    const moved = branch?.sources?.[name];
     if (git === undefined || moved?.git !== git) continue;
     if (moved.ref !== ref && before?.[name]?.ref === ref) refs[name] = moved.ref ?? "HEAD";
   }

@@ -3,7 +3,10 @@
 import type { Library } from "../../framework/sources/library.js";
 import { messageOf } from "../../framework/support/errors.js";
 import type { Problem } from "../formats/report.js";
+import { LibraryAccess } from "../reader/access/library-access.js";
+import type { ReadOptions } from "../reader/library.js";
 import type { Shared } from "../reader/snapshot.js";
+import { nameSources } from "../reader/sources.js";
 import type { CommitTree } from "../trees/git/commit.js";
 import { type Branch, compareBranch } from "./branch.js";
 import { type CommitReader, findErrors } from "./commit-reader.js";
@@ -40,7 +43,7 @@ export async function readChannel(
 
     const tree = await reader.mirror.layOver(base.origin.tree as CommitTree, changes);
     const others = before?.shared ? [before.shared] : [];
-    const snapshot = await reader.readTree(tree, { ...underStable(stable), others, refs });
+    const snapshot = await reader.readTree(tree, { ...underBoth(stable, branch, tree), others, refs });
     const problems = findErrors(tip, snapshot);
     if (problems.length > 0) return { stable, tip, branch, problems };
     const library = { ...snapshot.library, commit: tip };
@@ -48,4 +51,15 @@ export async function readChannel(
   } catch (error) {
     return { stable, tip, fault: messageOf(error) };
   }
+}
+
+/** A branch that adds a file together with its `restrict` entry has not offered it to the whole channel. */
+function underBoth(stable: Stable, { manifest, changes }: Branch, tree: CommitTree): ReadOptions {
+  const options = underStable(stable);
+  if (!manifest) return options;
+  const own = new LibraryAccess(tree, { named: nameSources(tree, manifest), open: [] }, [], {});
+  return {
+    ...options,
+    alsoUnder: (path) => [...(options.alsoUnder?.(path) ?? []), ...(changes.has(path) ? own.rulesAt(path) : [])],
+  };
 }

@@ -27,9 +27,11 @@ export async function readStable(reader: CommitReader, pin: Pin, own: Snapshot, 
   const { manifest = NO_MANIFEST } = (later.find(({ origin }) => !origin.failure) ?? own).origin;
   if (later.length === 0) return { pin, snapshot: own, later, manifest };
 
+  // A source's folder that is missing at the tip may only have been renamed.
+  const hasLostSource = later.some(({ findings }) => findings.problems.some(({ id }) => id === "bad-source"));
   let isIncomplete = false;
   const alsoUnder = (path: string): Rules => {
-    isIncomplete ||= later.some(({ access }) => access.has(path) && access.isUnreadable(path));
+    isIncomplete ||= later.some(({ access }) => (access.has(path) ? access.isUnreadable(path) : hasLostSource));
     return laterRulesAt(later, path);
   };
   const options = { previous: own, pinned: pin.sources, alsoUnder, allowFrom: manifest };

@@ -5,7 +5,7 @@ import { decode } from "../formats/text.js";
 import { matchesPath } from "../reader/manifest/patterns.js";
 import type { Snapshot } from "../reader/snapshot.js";
 import type { HeldFile } from "../reader/source/files.js";
-import { joinPath, parentOf, pathFrom, resolveInside } from "../trees/paths.js";
+import { joinPath, pathFrom, resolveInside } from "../trees/paths.js";
 
 /** As in a header below a title, or `allowed-roles`. */
 const RULE_LIKE = /(?:^\W*[\w-]*(?:role|permission)s["']?[ \t]*[:=]|\broles: \[)/m;
@@ -33,9 +33,6 @@ function promptDifferences(
   const isRestricted = item.rule !== undefined;
   if (!isRestricted && RULE_LIKE.test(decode(file.bytes))) {
     lines.push(`${file.path} has no rule, though a line of it reads like one`);
-  }
-  if (isRestricted && /\/skill\.md$/.test(file.path) && !bundle) {
-    lines.push(`${parentOf(file.path)} is not under the rule of its skill.md; name that file SKILL.md`);
   }
   const own = access.rulesAt(file.path).length;
   const isUnderOthers = (rules?.length ?? 0) + (source.rules?.length ?? 0) > own;

@@ -6,14 +6,16 @@ import { replaceFile } from "../../framework/storage/stored.js";
 import { describeProblem, type Problem } from "../formats/report.js";
 import { decode } from "../formats/text.js";
 import { writeFlowYaml } from "../formats/yaml.js";
+import type { MissingEntry } from "../reader/access/header-errors.js";
 import { saysWhomItIsFor } from "../reader/access/omission.js";
 import { Folder, realPathIn } from "../reader/folder/folder.js";
 import { layoutOfSource } from "../reader/layouts/layout.js";
 import { MANIFEST, parseManifest, type SourceSpec } from "../reader/manifest/manifest.js";
 import { readTarget } from "../reader/read-target.js";
 import type { Snapshot } from "../reader/snapshot.js";
+import type { CompiledPromptFile } from "../reader/source/prompt-file.js";
 import type { MirrorOptions } from "../trees/git/options.js";
-import { joinPath, resolveInside } from "../trees/paths.js";
+import { joinPath, parentOf, pathFrom, resolveInside } from "../trees/paths.js";
 import type { FileTree } from "../trees/tree.js";
 import { listDifferences } from "./differences.js";
 import { withKey } from "./edit-yaml.js";
@@ -33,7 +35,8 @@ export const OWN_FOLDER: SourceSpec = { path: ".", prefix: false };
 export async function upgradeLibrary(folder: string, options: MirrorOptions): Promise<Upgrade> {
   const read = async (): Promise<Snapshot> => (await readTarget(folder, { ...options, thorough: true })).snapshot;
   const first = await read();
-  const { manifest, failure, missingEntries, tree } = first.origin;
+  const { manifest, failure, tree } = first.origin;
+  const missingEntries = [...first.origin.missingEntries, ...findMisnamedSkills(first)];
   if (failure) throw new Error(describeProblem({ ...failure, file: join(folder, failure.file) }));
 
   const added: string[] = [];
@@ -71,6 +74,20 @@ export async function upgradeLibrary(folder: string, options: MirrorOptions): Pr
   const snapshot = added.length > 0 ? await read() : first;
   const errors = snapshot.report.problems.filter(({ severity }) => severity === "error");
   return { added, differences: listDifferences(snapshot), errors, hasManifest: snapshot.origin.manifest !== undefined };
+}
+
+/** The rule of a lower-case `skill.md` in a subfolder used to cover that folder. */
+function findMisnamedSkills({ library, origin }: Snapshot): Pick<MissingEntry, "source" | "path" | "rule">[] {
+  return library.sources.flatMap(({ name, prompts }) => {
+    const { git, path: written = "", restrict = {} } = origin.manifest?.sources?.[name] ?? {};
+    const top = joinPath(git === undefined ? "" : `[${name}]`, resolveInside("", written) as string);
+    return prompts.flatMap(({ file }) => {
+      const { rule, skillFile } = (file as CompiledPromptFile).compiled;
+      const path = pathFrom(top, parentOf(file.path));
+      const isMisnamed = !skillFile && /\/skill\.md$/i.test(file.path) && path !== "";
+      return rule && isMisnamed && !Object.hasOwn(restrict, path) ? { source: name, path, rule } : [];
+    });
+  });
 }
 
 /** A project's documents were not prompts. If its manifest now has it read whole, these are the folders to keep to. */

@@ -42,7 +42,7 @@ function findUnmatchedOptions(scans: readonly Scan[], access: LibraryAccess, who
       scans.some(({ source, scope }) => isInside(path, source.path) && scope.has(pathFrom(source.path, path))));
   const hasItem = (entry: string): boolean =>
     scans.some((scan) => scan.items.some((item) => hasName(entry, scan, item, true)));
-  return findUnmatched(whole, isThere, hasItem).map(({ why }) =>
+  return findUnmatched(whole, isThere, hasItem, "the folder that is loaded").map(({ why }) =>
     errorIn(".", new FileError("unmatched-entry", `nothing is served, since ${why}`)),
   );
 }

@@ -8,8 +8,8 @@ import { readManifest } from "../manifest/read-manifest.js";
 import type { LibraryOptions, SourceOptions } from "../options.js";
 
 export const OPEN_BY_OMISSION =
-  "nothing is served, since this server has keys or OAuth, and nothing says whom the folder is for; add --public " +
-  `(in code, 'public: true' or 'roles: [ROLE]'), or give the folder a ${MANIFEST}`;
+  `nothing is served, since this server has keys or OAuth, and no ${MANIFEST} says whom the folder is for. If that has been ` +
+  "deleted, bring it back. Only if every file is for everybody, add --public (in code, 'public: true')";
 const PUBLIC_BESIDE_MANIFEST =
   "--public, or the option 'public', is for a folder with no manifest; remove it, and add 'public: true' to each open source";
 

@@ -4,9 +4,10 @@
 import { isRestricted } from "../../../framework/access/rule.js";
 import type { ProblemId } from "../../formats/problem-ids.js";
 import { errorIn, FileError, type Problem } from "../../formats/report.js";
-import { ancestorsOf, isInside, pathFrom } from "../../trees/paths.js";
+import { writeFlowYaml } from "../../formats/yaml.js";
+import { ancestorsOf, isInside, joinPath, parentOf, pathFrom } from "../../trees/paths.js";
 import { listingAt, realPathIn } from "../folder/folder.js";
-import { MANIFEST, type Manifest } from "../manifest/manifest.js";
+import { MANIFEST, type Manifest, parseManifest, type SourceSpec } from "../manifest/manifest.js";
 import { asPath } from "../manifest/patterns.js";
 import type { LibraryOptions, SourceOptions } from "../options.js";
 import { hasName } from "../source/filter.js";
@@ -76,11 +77,12 @@ export function findUnmatched(
   { restrict = {}, exclude = [] }: SourceOptions,
   isThere: (path: string) => boolean,
   hasItem: (entry: string) => boolean,
+  base = "the source's folder",
 ): { keys: PropertyKey[]; why: string }[] {
   const unmatched: { keys: PropertyKey[]; why: string }[] = [];
   const check = (key: string, entry: string, position: PropertyKey): void => {
     if (entry.includes("*") || isThere(asPath(entry)) || (key === "exclude" && hasItem(entry))) return;
-    const why = `'${entry}' under '${key}' matches nothing; write its path from the source's folder, or remove the entry`;
+    const why = `'${entry}' under '${key}' matches nothing; write its path from ${base}, or remove the entry`;
     unmatched.push({ keys: [key, position], why });
   };
   for (const entry of Object.keys(restrict)) check("restrict", entry, entry);
@@ -100,15 +102,37 @@ function findOtherManifests({ source, scope }: Scan, access: Access): AccessErro
     const file = manifestIn(folder, source);
     if (!file || access.isExcluded(file) || scope.isInInnerSource({ real: folder, via: [] })) continue;
     if (source.spec.exclude?.some((entry) => namesManifest(asPath(entry), file, source))) continue;
+    const entries = writeFlowYaml({ ...restrictingAs(file, source), exclude: [relativePath(source.real, file)] });
     const message =
-      "a library has one manifest, so this one's folder is not served; serve that folder by itself, or move its rules to " +
-      `the library's ${MANIFEST} and add 'exclude: [${relativePath(source.real, file)}]' to the source '${source.name}'`;
+      "a library has one manifest, so this one's folder is not served; serve that folder by itself, or move all its rules " +
+      `to the library's ${MANIFEST}, with '${entries.slice(2, -2)}' in the source '${source.name}'`;
     errors.push({
       problem: errorIn(libraryPath(source, file), new FileError("second-manifest", message)),
       withholds: folder,
     });
   }
   return errors;
+}
+
+/** The `restrict` entries that do what another manifest's sources did, so that to follow the advice opens nothing. */
+function restrictingAs(file: string, { tree, real }: OpenSource): Pick<SourceOptions, "restrict"> {
+  let specs: SourceSpec[];
+  try {
+    specs = Object.values(parseManifest(tree.read(file)).sources ?? {});
+  } catch {
+    return {};
+  }
+  const entries = specs.flatMap(({ git, path = "", roles, permissions, restrict }) => {
+    const folder = joinPath(parentOf(file), asPath(path));
+    const own = { ...(roles && { roles }), ...(permissions && { permissions }) };
+    return Object.entries({ ...restrict, "": own }).flatMap(([entry, rule]) => {
+      const covered = joinPath(folder, asPath(entry));
+      if (git !== undefined || !isRestricted(rule)) return [];
+      if (isInside(real, covered)) return [[".", rule]];
+      return isInside(covered, real) ? [[pathFrom(real, covered), rule]] : [];
+    });
+  });
+  return entries.length > 0 ? { restrict: Object.fromEntries(entries) } : {};
 }
 
 /** The real path of a folder's manifest, unless it is the library's own. */

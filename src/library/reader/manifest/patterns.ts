@@ -1,6 +1,11 @@
 // The entries of `include`, `exclude` and `restrict`, in which `*` stands for any text.
 
+import QuickLRU from "quick-lru";
 import { normalName } from "../../../framework/sources/entry.js";
+import { ensured } from "../../../framework/support/maps.js";
+
+/** Each is tried on every file. */
+const pathPatterns = new QuickLRU<string, string[][]>({ maxSize: 10_000 });
 
 /** `./docs/` and `docs` are one entry. The source's own folder is the empty one. */
 export function asPath(entry: string): string {
@@ -12,8 +17,11 @@ export function asPath(entry: string): string {
 
 /** `path` is from the source's folder. As in git's patterns, `**` and a slash may also stand for no folder at all. */
 export function matchesPath(entry: string, path: string): boolean {
-  const [pattern, text] = [asPath(entry).normalize(), path.normalize()];
-  return matches(pattern, text) || (pattern.includes("**/") && matches(pattern.replaceAll("**/", ""), text));
+  const text = path.normalize();
+  return ensured(pathPatterns, entry, () => {
+    const pattern = asPath(entry).normalize();
+    return [...new Set([pattern, pattern.replaceAll("**/", "")])].map((each) => each.split("*"));
+  }).some((parts) => matches(parts, text));
 }
 
 /**
@@ -24,17 +32,17 @@ export function matchesName(entry: string, names: readonly string[]): boolean {
   const pattern = normalName(entry);
   const isQualified = pattern.includes(".");
   return names.map(normalName).some((name, index) => {
-    return (isQualified || index === 0 || !name.includes(".")) && matches(pattern, name);
+    return (isQualified || index === 0 || !name.includes(".")) && matches(pattern.split("*"), name);
   });
 }
 
 /** A search for each part in turn takes linear time, as a regular expression would not. */
-function matches(pattern: string, text: string): boolean {
-  const [first = "", ...parts] = pattern.split("*");
-  const last = parts.pop();
-  if (last === undefined || !text.startsWith(first)) return text === pattern;
+function matches(parts: readonly string[], text: string): boolean {
+  const [first, last] = [parts[0] as string, parts.at(-1) as string];
+  if (parts.length === 1) return text === first;
+  if (!text.startsWith(first)) return false;
   let at = first.length;
-  for (const part of parts) {
+  for (const part of parts.slice(1, -1)) {
     const found = text.indexOf(part, at);
     if (found === -1) return false;
     at = found + part.length;

@@ -1,8 +1,9 @@
 // What `check` says of a whole source.
 
+import { lazy } from "../../formats/support.js";
 import { ancestorsOf } from "../../trees/paths.js";
 import { MANIFEST } from "../manifest/manifest.js";
-import { asPath, matchesPath } from "../manifest/patterns.js";
+import { matchesPath } from "../manifest/patterns.js";
 import type { Built } from "./build.js";
 import { matchesItem } from "./filter.js";
 import { warnOfMissingFiles } from "./named-files.js";
@@ -17,10 +18,13 @@ export function adviseOfSource(scan: Scan, built: Built, isWithheld: boolean): v
   // Under `exclude` and `restrict`, an entry with no `*` that matches nothing is an error already.
   const { include = [], exclude = [], restrict = {} } = source.spec;
   const patterns = [...exclude, ...Object.keys(restrict)].filter((entry) => entry.includes("*"));
+  const paths = lazy(() => pathsIn(scan));
   for (const entry of [...include, ...patterns]) {
     const isByName = !Object.hasOwn(restrict, entry) && items.some((item) => matchesItem(entry, scan, item, false));
-    if (isByName || pathsIn(scan).some((path) => matchesPath(asPath(entry), path))) continue;
-    scope.report("warning", "unused-pattern", ".", `'${entry}' matches nothing in the source '${source.name}'`);
+    if (isByName || paths().some((path) => matchesPath(entry, path))) continue;
+    const key = Object.hasOwn(restrict, entry) ? "restrict" : include.includes(entry) ? "include" : "exclude";
+    const message = `in ${MANIFEST}, '${entry}' under '${key}' matches nothing in the source '${source.name}'`;
+    scope.report("warning", "unused-pattern", ".", message);
   }
 
   const count = built.prompts.length + built.components.length + built.plugins.length;

@@ -70,17 +70,20 @@ export function buildSource(scan: Scan, terms: Terms, earlier: readonly Built[])
     else if (built) result.prompts.push(built);
   }
 
+  const withItems = new Set(scan.items.map(({ candidate }) => candidate.place.plugin));
+  const withOffers = new Set(all.map(({ scanned }) => scanned.candidate.place.plugin));
+  const hasInclude = [scan.source.spec, terms.whole].some(({ include }) => include);
+  const earlierPlugins = groupBy(
+    earlier.flatMap(({ plugins }) => plugins),
+    ({ path }) => path,
+  );
   for (const [folder, placed] of scan.plugins) {
     const rules = terms.guard(scan.scope.folder.find(folder.path) as FolderEntry);
-    const isItem = ({ candidate }: Offer["scanned"]): boolean => candidate.place.plugin === folder;
-    const isFiltered = scan.items.some(isItem) || [scan.source.spec, terms.whole].some(({ include }) => include);
     // A plugin goes when `include` or `exclude` leaves it no item.
-    if (!rules || (isFiltered && !all.some(({ scanned }) => isItem(scanned)))) continue;
+    if (!rules || ((hasInclude || withItems.has(folder)) && !withOffers.has(folder))) continue;
     const path = joinPath(scan.source.path, folder.path);
     const plugin: Plugin = { ...folder, path, rules: beyond(outer, rules), files: gatherer.gather(placed, rules) };
-    result.plugins.push(
-      earlier.flatMap(({ plugins }) => plugins).find((other) => isSamePlugin(other, plugin)) ?? plugin,
-    );
+    result.plugins.push(earlierPlugins.get(path)?.find((other) => isSamePlugin(other, plugin)) ?? plugin);
   }
   return result;
 }
