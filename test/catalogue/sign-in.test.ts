@@ -132,7 +132,7 @@ inBrowser("an admin", () => {
     await expectTexts(page.locator(".figures dd").first()).toEqual(["5 "]);
     await button("Hosts and versions of memo").click();
     await expectTexts(page.locator("tr [aria-label='By host'] > div")).toEqual(["Claude Code3", "Codex2"]);
-    await page.getByText("cannot be seen").waitFor();
+    await page.getByText("Previews here are not counted").waitFor();
 
     await tab("Unused");
     await expectTexts(page.getByRole("rowheader")).toContain("security.triage ");

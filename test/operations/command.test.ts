@@ -34,9 +34,10 @@ test("an admin reads the figures of a server that has been killed and started ag
     as(ada, "usage", url),
   ]);
   expect(table.stdout).toMatch(/^NAME +KIND +COUNT +USERS.*\nreview +prompt +1 +1 +[\d-]{10} +test 1 +\w{8} 1\n/);
-  expect(table.stderr).toMatch(/^1 use by 1 known user.*\nThe use of a synced file cannot be seen/);
+  expect(table.stderr).toMatch(/^1 use by 1 known user.*\nThe use of 3 items is unknown/);
   expect(JSON.parse(json.stdout)[0]).toMatchObject({ name: "review", count: 1, users: 1, byHost: { test: 1 } });
-  expect(JSON.parse(unused.stdout).map(({ name }) => name)).toEqual(["idle", "pdf", "triage"]);
+  expect(JSON.parse(unused.stdout)).toEqual([]);
+  expect(table.stdout).toMatch(/^idle +prompt +unknown/m);
   expect(unused.stderr).toContain("no figures from before");
   expect(status.stdout).toMatch(/^Serving 3 prompts and 1 skill.\nerror: bad.md:\d/);
   expect(refused).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("Only an admin") });

@@ -1,8 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { sharesByRole, skillListCosts } from "../../delivery/hosts/advice.js";
 import { HOSTS } from "../../framework/hosts/hosts.js";
+import type { Source } from "../../framework/sources/library.js";
 import type { Registry } from "../../framework/sources/registry.js";
-import { USAGE_METHOD, type UsageReport } from "../../operations/usage/types.js";
+import { groupBy } from "../../framework/support/maps.js";
+import { USAGE_METHOD, type UsageReport, type UsageRow } from "../../operations/usage/types.js";
 import type { Budget } from "./contract.js";
 import type { Visitor } from "./visitor.js";
 
@@ -22,16 +24,17 @@ export class Budgets {
     if (this.#weighed?.revision !== revision) this.#weighed = { revision, roles: this.#weigh() };
     const roles = await this.#weighed.roles;
 
-    const uses = new Map(roles.flatMap(({ costs }) => costs.map(({ source }) => [source, 0])));
     const everything = this.#registry.everything();
-    for (const { name, count } of rows) {
-      const source = everything.find("prompt", name)?.published?.source.name ?? "";
-      if (uses.has(source)) uses.set(source, (uses.get(source) ?? 0) + count);
-    }
+    const sourceOf = ({ kind, name }: UsageRow): Source | undefined =>
+      everything.find(kind === "subagent" ? kind : "prompt", name)?.published?.source;
+    const listed = new Set(roles.flatMap(({ costs }) => costs.map(({ source }) => source)));
+    const sources = [...groupBy(rows, sourceOf)].flatMap(([source, items]) =>
+      source && listed.has(source.name) ? sumUp(source, items) : [],
+    );
     const hosts = HOSTS.flatMap(({ title, folders }) =>
       folders?.skillListBudget ? { title, room: folders.skillListBudget } : [],
     );
-    return { hosts, roles, sources: [...uses].map(([source, count]) => ({ source, uses: count })) };
+    return { hosts, roles, sources };
   }
 
   async #weigh(): Promise<Budget["roles"]> {
@@ -43,4 +46,11 @@ export class Budgets {
     }
     return roles;
   }
+}
+
+/** A source is unused only if each of its items is known to be. */
+function sumUp({ name, isOptional = false }: Source, rows: UsageRow[]): Budget["sources"][number] {
+  const uses = rows.reduce((sum, { count }) => sum + count, 0);
+  const use = (["used", "unknown"] as const).find((each) => rows.some((row) => row.use === each)) ?? "unused";
+  return { source: name, uses, use, isOptional };
 }

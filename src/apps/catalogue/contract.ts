@@ -136,5 +136,5 @@ export interface Budget {
   /** The first is the empty name, for a person with no role. The heaviest source comes first. */
   roles: { role: string; costs: { source: string; cost: number }[] }[];
   /** The uses on record of each source that is in some role's list. */
-  sources: { source: string; uses: number }[];
+  sources: { source: string; uses: number; use: "used" | "unused" | "unknown"; isOptional: boolean }[];
 }

@@ -11,6 +11,7 @@ import type { HttpTransport } from "../../framework/transport/http/http-transpor
 import type { Reply } from "../../framework/transport/http/route.js";
 import { MessageTooLarge } from "../../framework/transport/message.js";
 import { Deliveries } from "../../operations/usage/deliveries.js";
+import { Unreported } from "../../operations/usage/unreported.js";
 import { type Credentials, readCredentials } from "./credentials.js";
 import { type HostSetup, hostSetup, MARKETPLACE_HOSTS } from "./index.js";
 import { Marketplace } from "./marketplace.js";
@@ -62,6 +63,7 @@ async function answerGit(request: HostRequest, path: string): Promise<Reply> {
     const isFetch = body?.includes("want ") ?? false;
     if (isAdvertisement || isFetch) {
       await Deliveries.of(server).record({ user, host: host.id, release, digest: tree.digest, isFetch });
+      if (!removedKey) Unreported.of(server)?.note({ caller, host: host.id, way: "marketplace", takesHook: false });
     }
     return answered;
   });

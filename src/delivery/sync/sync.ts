@@ -81,7 +81,7 @@ class Run {
     const [root, own] = [this.#root, this.#own];
     const { scope, version, check } = this.#options;
     const ids = [...new Set(own.entries.map(({ id }) => id))];
-    const receivers = check ? undefined : this.#hosts().map(({ id }) => id);
+    const receivers = check ? [] : this.#hosts().map(({ id }) => id);
     const listing = await origin.list({ protocol: own.protocol, ids, hosts: receivers });
     const { share, protocol, isKeyRemoved } = listing;
     if (own.hosts.length === 0) this.#takeOverFormerName(share);

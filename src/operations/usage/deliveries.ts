@@ -16,7 +16,7 @@ import { sparingLogger } from "../../framework/support/sparing-logger.js";
 import { later, type Timer } from "../../framework/support/timers.js";
 import { DAY_MS } from "./days.js";
 import { afterVisit, type History, parseHistory, since, type Visit } from "./delivery-history.js";
-import { type DeliveryRecords, recordsInFolder, recordsInStore } from "./delivery-records.js";
+import { type DeliveryRecords, recordPlaces } from "./delivery-records.js";
 import { DAYS_TO_TRUST_CLOCK } from "./folder-parts.js";
 import { type PersonRow, RETENTION_DAYS } from "./types.js";
 
@@ -163,9 +163,7 @@ export class Deliveries {
   }
 
   #places(): DeliveryRecords[] {
-    const { settings, serving } = this.#server;
-    const inFolder = this.folder === undefined ? [] : [recordsInFolder(this.folder)];
-    return settings.cluster || inFolder.length === 0 ? [...inFolder, recordsInStore(serving.parts.store)] : inFolder;
+    return recordPlaces(this.#server, "deliveries", this.folder);
   }
 
   #warn(err: unknown): undefined {

@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Store } from "../../framework/cluster/cluster.js";
+import type { ServerInternals } from "../../framework/server/internals.js";
 import { DAY_MS } from "./days.js";
 import { FOLDER_MODE, unlessMissing } from "./folder-parts.js";
 import { RETENTION_DAYS } from "./types.js";
@@ -15,24 +16,30 @@ export interface DeliveryRecords {
   delete(id: string): Promise<void>;
 }
 
-const INDEX = "deliveries";
 const LIFE_MS = RETENTION_DAYS * DAY_MS;
 const EXTENSION = ".json";
 
-export function recordsInStore(store: Store): DeliveryRecords {
+/** In the folder if there is one, in Redis if there is that, and otherwise in memory. */
+export function recordPlaces(server: ServerInternals, index: string, folder: string | undefined): DeliveryRecords[] {
+  const inFolder = folder === undefined ? [] : [recordsInFolder(folder)];
+  if (folder !== undefined && !server.settings.cluster) return inFolder;
+  return [...inFolder, recordsInStore(server.serving.parts.store, index)];
+}
+
+function recordsInStore(store: Store, index: string): DeliveryRecords {
   return {
-    ids: () => store.members(INDEX),
-    read: (id) => store.get(`${INDEX}:${id}`),
+    ids: () => store.members(index),
+    read: (id) => store.get(`${index}:${id}`),
     async write(id, text) {
-      await Promise.all([store.set(`${INDEX}:${id}`, text, LIFE_MS), store.addMember(INDEX, id, LIFE_MS)]);
+      await Promise.all([store.set(`${index}:${id}`, text, LIFE_MS), store.addMember(index, id, LIFE_MS)]);
     },
     async delete(id) {
-      await Promise.all([store.delete(`${INDEX}:${id}`), store.removeMember(INDEX, id)]);
+      await Promise.all([store.delete(`${index}:${id}`), store.removeMember(index, id)]);
     },
   };
 }
 
-export function recordsInFolder(folder: string): DeliveryRecords {
+function recordsInFolder(folder: string): DeliveryRecords {
   const place = (id: string): string => join(folder, id + EXTENSION);
   return {
     async ids() {

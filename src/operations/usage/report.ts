@@ -3,9 +3,10 @@ import { Counts } from "./counts.js";
 import { firstOfLast } from "./days.js";
 import type { Ledger } from "./ledger.js";
 import { People } from "./people.js";
-import type { Subjects } from "./subjects.js";
+import type { Subject, Subjects } from "./subjects.js";
 import { type Identity, MOST_HOSTS, MOST_VERSIONS, Tally } from "./tally.js";
-import { RETENTION_DAYS, type UsageReport, type UsageRow } from "./types.js";
+import { RETENTION_DAYS, type UsageReport, type UsageRow, verdictSince } from "./types.js";
+import { fileGroup, type Unreported } from "./unreported.js";
 
 const MOST_WARNINGS = 10;
 
@@ -19,18 +20,21 @@ class Sum {
     identity: Identity,
     /** Null unless it is served. */
     readonly version: string | null,
+    readonly lastUnreported = 0,
   ) {
     this.tally = new Tally(identity);
   }
 
-  row(): UsageRow {
+  row(from: string): UsageRow {
     const { identity, count, people, byHost, byVersion } = this.tally;
+    const times = { lastUsed: timeText(this.lastUsed), lastUnreported: timeText(this.lastUnreported) };
     return {
       name: identity.name,
       kind: identity.kind,
       count,
       users: people.count,
-      lastUsed: this.lastUsed ? new Date(this.lastUsed).toISOString() : null,
+      use: verdictSince(Date.parse(from), times),
+      ...times,
       byHost: byHost.largest(MOST_HOSTS),
       byVersion: byVersion.largest(MOST_VERSIONS),
       byDay: Object.fromEntries(this.byDay),
@@ -40,17 +44,31 @@ class Sum {
   }
 }
 
+function timeText(time: number): string | null {
+  return time ? new Date(time).toISOString() : null;
+}
+
 /** Adds up the last `days` days. */
-export async function reportOn(ledger: Ledger, subjects: Subjects, days: number): Promise<UsageReport> {
+export async function reportOn(
+  ledger: Ledger,
+  unreported: Unreported,
+  subjects: Subjects,
+  days: number,
+): Promise<UsageReport> {
   const [from, to] = [firstOfLast(days), firstOfLast(1)];
-  const sums = new Map(subjects.all().map((subject) => [subject.fullName, new Sum(subject, subject.version)]));
+  const warnings: string[] = [];
+  const groups = await unreported.read((warning) => warnings.push(warning));
+  const lastUnreported = ({ file }: Subject): number | undefined =>
+    file && (groups ? groups.get(fileGroup(file.startedAs, file.source)) : Date.now());
+  const sums = new Map(
+    subjects.all().map((each) => [each.fullName, new Sum(each, each.version, lastUnreported(each))]),
+  );
   // A prompt keeps its figures when its file moves, and when it is renamed with an alias.
   const sumFor = (identity: Identity): Sum =>
     sums.get(identity.fullName) ??
-    ensured(sums, (subjects.named(identity.name) ?? identity).fullName, () => new Sum(identity, null));
+    ensured(sums, (subjects.named(identity) ?? identity).fullName, () => new Sum(identity, null));
 
   const [byDay, byHost, people] = [new Counts(), new Counts(), new People()];
-  const warnings: string[] = [];
   let since: string | null = null;
   for await (const { day, tallies } of ledger.parts((warning) => warnings.push(warning))) {
     since ??= day;
@@ -66,7 +84,7 @@ export async function reportOn(ledger: Ledger, subjects: Subjects, days: number)
     }
   }
 
-  const rows = [...sums.values()].map((sum) => sum.row()).filter(({ isServed, count }) => isServed || count > 0);
+  const rows = [...sums.values()].map((sum) => sum.row(from)).filter(({ isServed, count }) => isServed || count > 0);
   return {
     from,
     to,

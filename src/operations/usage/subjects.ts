@@ -2,6 +2,7 @@ import { type Entry, normalName, wholeEntry } from "../../framework/sources/entr
 import { type Bundle, kindOf } from "../../framework/sources/library.js";
 import type { Registry } from "../../framework/sources/registry.js";
 import { ensured } from "../../framework/support/maps.js";
+import type { UsageKind } from "./types.js";
 
 /** What uses are counted for. A skill is one subject, whether it is got as a prompt or read as a file. */
 export interface Subject {
@@ -9,8 +10,10 @@ export interface Subject {
   readonly name: string;
   /** With its folders in front, so a clash does not change it. */
   readonly fullName: string;
-  readonly kind: "prompt" | "skill";
+  readonly kind: UsageKind;
   readonly version: string;
+  /** Absent for what is never delivered as a file. */
+  readonly file?: { readonly source: string; readonly startedAs: UsageKind };
 }
 
 type Prompt = Entry<"prompt">;
@@ -38,7 +41,25 @@ export class Subjects {
       const fullName = fullNameOf(stable ?? entry);
       const name =
         (stable && view.nameOf("prompt", stable)) ?? (view.find("prompt", entry.names[0]) ? fullName : entry.names[0]);
-      return { name, fullName, kind: kindOf(entry.prompt), version: entry.prompt?.file.digest ?? this.#codeVersion };
+      const kind = kindOf(entry.prompt);
+      const source = entry.prompt && entry.published?.source.name;
+      // What only people may start is a command, in a host that cannot hide a skill from the model.
+      const file: Subject["file"] =
+        source === undefined ? undefined : { source, startedAs: entry.item.isForModels ? kind : "prompt" };
+      return { name, fullName, kind, version: entry.prompt?.file.digest ?? this.#codeVersion, file };
+    });
+  }
+
+  ofSubagent(given: Entry<"subagent">): Subject {
+    const entry = wholeEntry(given);
+    return ensured(this.#known, entry, () => {
+      const view = this.#registry.everything();
+      const fullName = fullNameOf(entry);
+      const stable = view.find("subagent", fullName);
+      const name = (stable && view.nameOf("subagent", stable)) ?? fullName;
+      const file = { source: entry.published?.source.name ?? "", startedAs: "subagent" as const };
+      // A prompt may have the same name.
+      return { name, fullName: `subagent:${fullName}`, kind: "subagent", version: entry.item.file.digest, file };
     });
   }
 
@@ -54,8 +75,13 @@ export class Subjects {
   }
 
   /** What the name gives now, in the stable release. An alias counts. */
-  named(name: string): Subject | undefined {
-    const entry = this.#registry.everything().find("prompt", name);
+  named({ name, kind }: Pick<Subject, "name" | "kind">): Subject | undefined {
+    const view = this.#registry.everything();
+    if (kind === "subagent") {
+      const subagent = view.find(kind, name);
+      return subagent && this.ofSubagent(subagent);
+    }
+    const entry = view.find("prompt", name);
     return entry && this.ofPrompt(entry);
   }
 
@@ -66,8 +92,9 @@ export class Subjects {
     const others = this.#registry.releases.filter((release) => !view.releases.includes(release));
     const entries = [...stable, ...others.flatMap((release) => release.entries("prompt"))];
     const byFullName = new Map<string, Subject>();
-    for (const subject of entries.map((entry) => this.ofPrompt(entry)))
-      ensured(byFullName, subject.fullName, () => subject);
+    const subagents = [...view.releases, ...others].flatMap((release) => release.entries("subagent"));
+    const subjects = [...entries.map((each) => this.ofPrompt(each)), ...subagents.map((each) => this.ofSubagent(each))];
+    for (const subject of subjects) ensured(byFullName, subject.fullName, () => subject);
     return [...byFullName.values()];
   }
 
@@ -90,6 +117,6 @@ export class Subjects {
   }
 }
 
-function fullNameOf({ names }: Prompt): string {
+function fullNameOf({ names }: Entry): string {
   return names.at(-1) as string;
 }

@@ -19,9 +19,18 @@ export interface UsageFigures {
   byHost: Breakdown;
 }
 
+export type UsageKind = "prompt" | "skill" | "subagent";
+
+/** It is unknown if no use was counted, but a host had the file and did not report. */
+export type Verdict = "used" | "unused" | "unknown";
+
 export interface UsageRow extends UsageFigures {
   name: string;
-  kind: "prompt" | "skill";
+  kind: UsageKind;
+  /** In the report's days. */
+  use: Verdict;
+  /** The latest time at which a host had its file and did not report. */
+  lastUnreported: string | null;
   /** The latest use that is on record, even before the report's first day. */
   lastUsed: string | null;
   byVersion: Breakdown;
@@ -29,6 +38,13 @@ export interface UsageRow extends UsageFigures {
   version: string | null;
   /** False for one that has been removed since it was used. */
   isServed: boolean;
+}
+
+/** `time` is in milliseconds since the epoch. */
+export function verdictSince(time: number, row: Pick<UsageRow, "lastUsed" | "lastUnreported">): Verdict {
+  const isSince = (last: string | null): boolean => last !== null && Date.parse(last) >= time;
+  if (isSince(row.lastUsed)) return "used";
+  return isSince(row.lastUnreported) ? "unknown" : "unused";
 }
 
 export interface UsageReport extends UsageFigures {

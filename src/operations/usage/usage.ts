@@ -12,6 +12,7 @@ import { pseudonymizer } from "./people.js";
 import { reportOn } from "./report.js";
 import { statusOf } from "./status.js";
 import type { LibraryStatus, PersonRow, UsageReport } from "./types.js";
+import { Unreported } from "./unreported.js";
 import { Uses } from "./uses.js";
 
 /** @example trackUsage(server, { data: "/var/lib/cuecard", adminRoles: ["platform"] }); */
@@ -25,11 +26,11 @@ export interface UsageOptions {
 const tracked = new WeakMap<MCPServer, Usage>();
 
 /**
- * Counts the uses of a server's prompts and skills, until it closes.
+ * Counts the uses of a server's prompts, skills and subagents, until it closes.
  *
  * @example
  * const usage = trackUsage(server, { data: "data", adminRoles: ["platform"] });
- * const unused = (await usage.report({ days: 30 })).rows.filter(({ count }) => count === 0);
+ * const unused = (await usage.report({ days: 30 })).rows.filter(({ use }) => use === "unused");
  */
 export function trackUsage(server: MCPServer, options: UsageOptions = {}): UsageReader {
   refuseUnknownKeys(options, ["data", "adminRoles"]);
@@ -53,6 +54,7 @@ function adminRule(roles: readonly string[]): Rule {
 class Usage implements UsageReader {
   readonly #server: MCPServer;
   readonly #uses: Uses;
+  readonly #unreported: Unreported;
   #admins = adminRule([]);
   #folder: FolderParts | undefined;
   #ledger: Ledger | undefined;
@@ -60,6 +62,7 @@ class Usage implements UsageReader {
   constructor(server: MCPServer) {
     this.#server = server;
     this.#uses = new Uses(server.internals);
+    this.#unreported = new Unreported(server.internals);
   }
 
   /** Later options win, as the command's flags do over a module's. */
@@ -69,6 +72,7 @@ class Usage implements UsageReader {
     if (data === undefined) return;
     this.#folder = new FolderParts(join(resolve(data), "usage"));
     Deliveries.of(this.#server.internals).folder = join(resolve(data), "deliveries");
+    this.#unreported.folder = join(resolve(data), "unreported");
   }
 
   begin({ observers }: Assembly): void {
@@ -78,8 +82,10 @@ class Usage implements UsageReader {
     this.#ledger = ledger;
     this.#server.onClose(() => ledger.close());
     methods.define(adminMethods(this.#admins, (caller) => this.isAdmin(caller), this));
+    this.#unreported.begin();
     observers.push({
       end: (call, outcome) => {
+        this.#unreported.noteSync(call, outcome);
         const use = this.#uses.useIn(call, outcome);
         if (use) ledger.addUse(use, call.caller && pseudonymOf(call.caller.userId));
       },
@@ -95,7 +101,7 @@ class Usage implements UsageReader {
     // The settings say whether there is a Redis, so they must be final.
     if (!this.#ledger) internals.start();
     internals.registry.requireReady();
-    return reportOn(this.#ledger as Ledger, this.#uses.subjects, checkDays(days));
+    return reportOn(this.#ledger as Ledger, this.#unreported, this.#uses.subjects, checkDays(days));
   }
 
   async people({ days }: { days?: number } = {}): Promise<PersonRow[]> {

@@ -42,6 +42,8 @@ export class Uses {
   wantedBy({ method, params, entry, transport, forward }: Call): Subject | undefined {
     if (!entry || transport.isPreview || forward?.isContinuation) return undefined;
     if (method === "prompts/get") return this.subjects.ofPrompt(entry as Entry<"prompt">);
+    const isSubagent = method === "resources/read" && (entry as Entry<"subagent">).item.kind === "subagent";
+    if (isSubagent) return this.subjects.ofSubagent(entry as Entry<"subagent">);
     const readsSkill = method === "resources/read" && entry.published && skillNameIn(String(params.uri));
     return readsSkill ? this.subjects.ofBundle(entry as Entry<"bundle">) : undefined;
   }

@@ -10,6 +10,7 @@ import {
   USAGE_METHOD,
   type UsageReport,
   type UsageRow,
+  verdictSince,
 } from "../../../operations/usage/types.js";
 import { remoteClient } from "../client.js";
 import { UsageError } from "../errors.js";
@@ -50,13 +51,17 @@ export async function usage(url: string, flags: UsageFlags): Promise<number> {
 
 async function showRows(report: UsageReport, { problems }: LibraryStatus, { unused, json }: UsageFlags): Promise<void> {
   const cutOff = unused === undefined ? undefined : Date.now() - unused;
-  const rows = cutOff === undefined ? report.rows : report.rows.filter((row) => isUnusedSince(cutOff, row));
+  const judged = report.rows.map((row) => (cutOff === undefined ? row : { ...row, use: verdictSince(cutOff, row) }));
+  const rows = cutOff === undefined ? judged : judged.filter(({ isServed, use }) => isServed && use === "unused");
+  const unknown = judged.filter(({ use }) => use === "unknown").length;
   if (json) await printJson(rows);
   else if (rows.length > 0) await printLines(tableOf(rows));
-  else note(cutOff === undefined ? "The server has no prompts." : "Every prompt and skill has been used in that time.");
+  else note(cutOff === undefined ? "The server has no prompts." : "Nothing is known to be unused in that time.");
 
   note(`${count(report.count, "use")} by ${count(report.users, "known user")}, from ${report.from} to ${report.to}.`);
-  note("The use of a synced file cannot be seen, and is not counted.");
+  if (unknown > 0) {
+    note(`The use of ${count(unknown, "item")} is unknown, since hosts have had the files and do not report.`);
+  }
   if (problems.length > 0) note(`The library has ${count(problems.length, "problem")}. --status lists them.`);
   for (const warning of report.warnings) complain("warning", warning);
   if (cutOff !== undefined && (report.since === null || Date.parse(report.since) > cutOff)) {
@@ -98,16 +103,11 @@ function shortTime(time: string): string {
   return time.slice(0, 16).replace("T", " ");
 }
 
-function isUnusedSince(time: number, { isServed, lastUsed }: UsageRow): boolean {
-  return isServed && (lastUsed === null || Date.parse(lastUsed) < time);
-}
-
 function tableOf(rows: UsageRow[]): string[] {
   const cells = rows.map((row) => [
     row.name,
     row.isServed ? row.kind : "removed",
-    String(row.count),
-    String(row.users),
+    ...(row.use === "unknown" ? ["unknown", "-"] : [String(row.count), String(row.users)]),
     row.lastUsed?.slice(0, 10) ?? "-",
     largestOf(row.byHost),
     largestOf(row.byVersion),

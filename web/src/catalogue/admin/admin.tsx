@@ -64,7 +64,8 @@ export function Admin(): JSX.Element {
 }
 
 /** Why a figure may be lower than the truth, which matters before anything is deleted as unused. */
-function Caveats({ report: { warnings, since, from } }: { report: UsageReport }): JSX.Element {
+function Caveats({ report: { warnings, since, from, rows } }: { report: UsageReport }): JSX.Element {
+  const hasUnknown = rows.some(({ use }) => use === "unknown");
   return (
     <div class="messages">
       {warnings.map((warning) => (
@@ -73,8 +74,9 @@ function Caveats({ report: { warnings, since, from } }: { report: UsageReport })
         </p>
       ))}
       <Note>
-        The use of a file that a host has from the marketplace or from sync cannot be seen, and previews here are not
-        counted. {since !== null && since > from && `The first use on record is from ${dayText(since)}.`}
+        {hasUnknown && "An item is unknown if no use was counted, but a host has had its file and does not report. "}
+        Previews here are not counted.{" "}
+        {since !== null && since > from && `The first use on record is from ${dayText(since)}.`}
       </Note>
     </div>
   );

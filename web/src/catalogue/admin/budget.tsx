@@ -75,18 +75,22 @@ function Sources({ budget: { roles, sources } }: { budget: Budget }): JSX.Elemen
         <tbody>
           {rows
             .toSorted((a, b) => b.cost - a.cost)
-            .map(({ source, cost, uses }) => (
+            .map(({ source, cost, uses, use, isOptional }) => (
               <tr key={source}>
-                <th scope="row">{source}</th>
+                <th scope="row">
+                  {source} {use === "unused" && !isOptional && <span class="badge">Could be optional</span>}
+                </th>
                 <td class="number">{numberText(cost)}</td>
-                <td class="number">{uses > 0 ? numberText(uses) : <span class="muted">None</span>}</td>
+                <td class="number">
+                  {uses > 0 ? numberText(uses) : <span class="muted">{use === "unknown" ? "Unknown" : "None"}</span>}
+                </td>
               </tr>
             ))}
         </tbody>
       </table>
       <Note>
-        A source with <code>optional: true</code> takes no room until a person chooses it. The uses are those that this
-        server saw in {RETENTION_DAYS} days, so there may be more.
+        A source with <code>optional: true</code> takes no room until a person chooses it. The uses are those of{" "}
+        {RETENTION_DAYS} days. They are unknown if none was counted, but a host has had the files and does not report.
       </Note>
     </>
   );

@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { Card } from "../../../../src/apps/catalogue/contract.js";
 import type { UsageRow } from "../../../../src/operations/usage/types.js";
 import { Link } from "../shell/link.js";
 import { contents, isCallable } from "../state/library.js";
@@ -10,17 +11,23 @@ import { numberText } from "./format.js";
 const PAGE = 50;
 
 /** An admin has the figures of every prompt, but the page of only those that are theirs to see. */
-export const cardsByName = computed(() => {
-  const cards = contents.value?.cards.filter(({ kind }) => isCallable(kind));
-  return new Map(cards?.map((card) => [card.listing.name, card]));
+const cardsByName = computed(() => {
+  const cards = contents.value?.cards.filter(({ kind }) => isCallable(kind) || kind === "subagent");
+  return new Map(cards?.map((card) => [`${card.kind === "subagent"} ${card.listing.name}`, card]));
 });
 
-export function RowName({ row: { name, kind, isServed } }: { row: UsageRow }): JSX.Element {
-  const card = cardsByName.value.get(name);
+export function cardFor({ kind, name }: UsageRow): Card | undefined {
+  return cardsByName.value.get(`${kind === "subagent"} ${name}`);
+}
+
+export function RowName({ row }: { row: UsageRow }): JSX.Element {
+  const { name, kind, isServed } = row;
+  const card = cardFor(row);
   return (
     <>
       {card ? <Link to={addressOf(pageOf(card))}>{name}</Link> : name}{" "}
       {kind === "skill" && <span class="badge plain">Skill</span>}
+      {kind === "subagent" && <span class="badge plain">Subagent</span>}
       {!isServed && <span class="badge plain">Removed</span>}
     </>
   );

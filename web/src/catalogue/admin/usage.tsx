@@ -11,10 +11,11 @@ export function Usage({ report }: { report: UsageReport }): JSX.Element {
   const days = daysOf(report);
   const used = report.rows.filter(({ count }) => count > 0);
   const served = report.rows.filter(({ isServed }) => isServed);
+  const unknown = served.filter(({ use }) => use === "unknown").length;
   if (used.length === 0) {
     return (
-      <Blank icon={ChartColumn} title="No use in these days">
-        A use is counted when a host gets a prompt, or reads a skill.
+      <Blank icon={ChartColumn} title="No use was counted in these days">
+        A use is counted when a host gets a prompt, reads a skill, or reports a use of a file.
       </Blank>
     );
   }
@@ -24,6 +25,7 @@ export function Usage({ report }: { report: UsageReport }): JSX.Element {
         <Figure label="Uses" value={report.count} />
         <Figure label="People" value={report.users} />
         <Figure label="In use" value={served.filter(({ count }) => count > 0).length} outOf={served.length} />
+        {unknown > 0 && <Figure label="Unknown" value={unknown} outOf={served.length} />}
       </dl>
       <div class="charts">
         <section class="card">
