@@ -2,7 +2,7 @@
 
 import { planDelivery } from "../../delivery/hosts/deliver.js";
 import type { Label, Omission, Target } from "../../delivery/hosts/delivery.js";
-import { MARKETPLACE_HOSTS } from "../../delivery/marketplace/index.js";
+import { SUBSCRIBING_HOST_IDS } from "../../delivery/marketplace/index.js";
 import { RECIPES } from "../../delivery/marketplace/recipes.js";
 import type { Host } from "../../framework/hosts/host.js";
 import { HOSTS } from "../../framework/hosts/hosts.js";
@@ -56,7 +56,7 @@ async function traceDelivery(
   const items = source.items.filter((item) => isItem(item) || (plugin !== undefined && item.plugin === plugin));
 
   const chosen = { with: [source.name] };
-  const target: Target = MARKETPLACE_HOSTS.includes(host.id)
+  const target: Target = SUBSCRIBING_HOST_IDS.includes(host.id)
     ? { way: "marketplace", host, ...chosen }
     : { way: "user", hosts: [host], ...chosen };
   const { parcels, omissions } = planDelivery({ ...share, sources: [{ ...source, items }] }, target);

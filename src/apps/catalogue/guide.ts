@@ -1,6 +1,6 @@
 // How a visitor gets the library into their host.
 
-import { hostSetup, MARKETPLACE_HOSTS } from "../../delivery/marketplace/index.js";
+import { hostSetup, SUBSCRIBING_HOST_IDS } from "../../delivery/marketplace/index.js";
 import { writeLines } from "../../delivery/marketplace/shell.js";
 import { KEY_PREFIX } from "../../framework/access/keys.js";
 import type { Host } from "../../framework/hosts/host.js";
@@ -62,7 +62,7 @@ async function setupFor(
   key: string | undefined,
   endpoint: string,
 ): Promise<Partial<HostGuide>> {
-  const hasMarketplace = MARKETPLACE_HOSTS.includes(host.id);
+  const hasMarketplace = SUBSCRIBING_HOST_IDS.includes(host.id);
   if (caller && !key) return { whyNoSetup: hasMarketplace ? NO_KEY : undefined };
   try {
     const found = await hostSetup(server, { host: host.id, caller, key, url: new URL(".", endpoint).href });

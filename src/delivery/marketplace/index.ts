@@ -8,7 +8,9 @@ import { Marketplace } from "./marketplace.js";
 import { RECIPES, type Subscription } from "./recipes.js";
 import { type Lines, writeLines } from "./shell.js";
 
-export const MARKETPLACE_HOSTS: readonly string[] = [...RECIPES].flatMap(([id, { isSynced }]) => (isSynced ? [] : id));
+export const SUBSCRIBING_HOST_IDS: readonly string[] = [...RECIPES].flatMap(([id, { isSynced }]) =>
+  isSynced ? [] : id,
+);
 
 export interface SetupRequest {
   host: string;

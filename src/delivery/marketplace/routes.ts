@@ -13,7 +13,7 @@ import { MessageTooLarge } from "../../framework/transport/message.js";
 import { Deliveries } from "../../operations/usage/deliveries.js";
 import { Unreported } from "../../operations/usage/unreported.js";
 import { type Credentials, readCredentials } from "./credentials.js";
-import { type HostSetup, hostSetup, MARKETPLACE_HOSTS } from "./index.js";
+import { type HostSetup, hostSetup, SUBSCRIBING_HOST_IDS } from "./index.js";
 import { Marketplace } from "./marketplace.js";
 import { runAsCall } from "./method.js";
 import { RECIPES } from "./recipes.js";
@@ -36,9 +36,9 @@ export async function answer(server: ServerInternals, transport: HttpTransport):
   const { mount = "/", id = "opencode", rest = ".git" } = PATH.exec(transport.path)?.groups ?? {};
   const host = HOSTS.find((each) => each.id === id);
   const isGit = rest.startsWith(".git");
-  if (!host || !(isGit ? MARKETPLACE_HOSTS.includes(id) : RECIPES.has(id))) {
+  if (!host || !(isGit ? SUBSCRIBING_HOST_IDS.includes(id) : RECIPES.has(id))) {
     const advice = host ? `${host.title} has none. ${USE_SYNC}` : "That is none of them.";
-    throw new HttpError(404, `There are marketplaces for ${MARKETPLACE_HOSTS.join(", ")}. ${advice}`);
+    throw new HttpError(404, `There are marketplaces for ${SUBSCRIBING_HOST_IDS.join(", ")}. ${advice}`);
   }
   const request = { server, transport, host, ...readCredentials(transport.header("authorization")) };
   if (isGit) return answerGit(request, rest.slice(".git".length));

@@ -81,6 +81,8 @@ process.exit = (code): never => {
 // Ctrl+C reaches this process too. The command ends it in good order.
 process.on("SIGINT", () => {});
 process.on("disconnect", () => exit(0));
+// The command may have ended while this file was loading.
+if (!process.connected) exit(0);
 
 // Not a top-level await: with one anywhere, the bundler stops merging chunks, and every start loads more files.
 void start();
