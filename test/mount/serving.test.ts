@@ -161,6 +161,12 @@ test("a handshake server's session ends with the server", async () => {
   await eventually(() => expect(others.at(-1).isConnected()).toBe(false));
 });
 
+test("a tool that runs only as a task says that the mount is the cause", async () => {
+  const other = makeServer().tool({ name: "slow", task: "required" }, () => "");
+  const client = connect(await mounting((await serveHttp(other.nodeHandler)).url));
+  expect((await failureOf(client.callTool("slow"))).message).toMatch(/tasks.*a mount passes on no extension/);
+});
+
 describe("while it is down", () => {
   const unavailable = { code: 503, message: expect.stringContaining("which is not answering") };
 

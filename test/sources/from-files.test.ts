@@ -62,6 +62,13 @@ test("list shows the components that the caller sees", async () => {
   expect(components).toContainEqual({ kind: "subagent", name: "kit.clerk", description: "Counts" });
 });
 
+test("list marks the hooks that allow leaves out", async () => {
+  const manifest = FILES["cuecard.yaml"].replace("[hooks]", "[mcp]");
+  const { stdout } = await workspace({ ...FILES, "cuecard.yaml": manifest }).run(["list", "."]);
+  expect(stdout.match(/.*left out.*/g)).toEqual([expect.stringMatching(/^hooks .*allow lacks hooks/)]);
+  expect((await workspace(FILES).run(["list", "."])).stdout).not.toContain("left out");
+});
+
 test("list shows a running server's subagents and instructions", async () => {
   const { url } = await (await serve(FILES)).server.listen(0);
   const { components } = JSON.parse((await workspace({}).run(["list", url, "--json"])).stdout);

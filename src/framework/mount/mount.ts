@@ -129,6 +129,12 @@ class Mount implements Forwarder {
     const sdk = this.#sdk;
     if (error instanceof MCPError) return error;
     if (error instanceof sdk.ProtocolError) {
+      // It is the mount that lacks them, whatever the caller has.
+      const lacking = Object.keys((error.data as LooseObject | undefined)?.requiredCapabilities?.extensions ?? {});
+      if (lacking.length > 0) {
+        const needs = `The server '${this.#source.name}' needs ${shorten(lacking.join(", "))} for this`;
+        return new MCPError(`${needs}, and a mount passes on no extension. Connect to that server itself.`);
+      }
       return OWN_FAULTS.includes(error.code) ? error : new MCPError(error.code, error.message, error.data);
     }
     if (error instanceof sdk.SdkError && error.code === sdk.SdkErrorCode.InvalidResult) return error;

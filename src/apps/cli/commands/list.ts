@@ -2,7 +2,7 @@ import { Caller } from "../../../framework/access/caller.js";
 import type { Client } from "../../../framework/client/client.js";
 import { ErrorCode, MCPError } from "../../../framework/protocol/errors.js";
 import { parseComponentUri } from "../../../framework/sources/component-uri.js";
-import { COMPONENT_KINDS, type ComponentKind } from "../../../framework/sources/entry.js";
+import { COMPONENT_KINDS, type ComponentKind, isReadableKind } from "../../../framework/sources/entry.js";
 import { type QueryFlags, withClient } from "../client.js";
 import { callerFrom } from "../flags/caller.js";
 import type { Target } from "../target.js";
@@ -14,6 +14,8 @@ interface ListedComponent {
   kind: ComponentKind;
   name: string;
   description: string;
+  /** Set for hooks or MCP settings that their source's `allow` lacks. */
+  isLeftOut?: true;
 }
 
 export function list(path: string, flags: QueryFlags): Promise<number> {
@@ -48,7 +50,10 @@ function componentsIn({ server }: Target, flags: QueryFlags): ListedComponent[] 
   const as = callerFrom(flags);
   const view = server.internals.registry.viewFor(as && Caller.local(as));
   return COMPONENT_KINDS.flatMap((kind) =>
-    view.list(kind).map(({ name, entry }) => ({ kind, name, description: entry.item.description })),
+    view.list(kind).map(({ name, entry }) => {
+      const isAllowed = isReadableKind(kind) || entry.published?.source.allow?.includes(kind);
+      return { kind, name, description: entry.item.description, isLeftOut: isAllowed ? undefined : true };
+    }),
   );
 }
 
@@ -65,6 +70,6 @@ async function componentsAt(client: Client): Promise<ListedComponent[]> {
   });
 }
 
-function componentRow({ kind, name, description }: ListedComponent): string[] {
-  return [kind, name, description];
+function componentRow({ kind, name, description, isLeftOut }: ListedComponent): string[] {
+  return [kind, name, isLeftOut ? `(left out: allow lacks ${kind}) ${description}` : description];
 }
