@@ -42,6 +42,10 @@ test("usage --people says who has which commit, through a merge, a canary, a res
   expect(latest).toMatchObject({ commit: canary, channel: "canary" });
   expect(had.map(({ commit }) => commit)).toEqual([remote.first, merged, expect.any(String), canary]);
 
+  expect(latest.isCurrent).toBe(true);
+  await company.merge({ "team/commands/later.md": "Later" });
+  expect(await people(company)).toMatchObject([{ commit: canary, isCurrent: false }]);
+
   await company.removeKey();
   await clone(claude);
   const { stdout } = await space.run(["usage", url, "--people"], { env: { CUECARD_TOKEN: adminKey } });

@@ -70,8 +70,9 @@ export class Deliveries {
     if (isFetch) this.counts.set(host, (this.counts.get(host) ?? 0) + 1);
     if (user === undefined) return;
     const channel = release ? (release.channel ?? STABLE) : null;
-    const visit: Visit = { user, host, commit: release?.commit ?? null, channel, digest, isFetch };
-    const offer = `${visit.commit} ${channel} ${digest}`;
+    const stable = this.#stableUnder(channel);
+    const visit: Visit = { user, host, commit: release?.commit ?? null, channel, stable, digest, isFetch };
+    const offer = `${visit.commit} ${channel} ${stable} ${digest}`;
     const key = `${host} ${user}`;
     if (!isFetch && this.#recent.get(key) === offer) return;
     this.#recent.set(key, offer);
@@ -117,13 +118,20 @@ export class Deliveries {
     for (const id of ids) await this.#change(id, (before) => before && since(before, daysAgo(RETENTION_DAYS)));
   }
 
+  /** A channel's commit is its branch's, and stays the same when stable moves under it. */
+  #stableUnder(channel: string | null): string | undefined {
+    if (channel === null || channel === STABLE) return undefined;
+    return this.#server.registry.releases.find((release) => release.channel === STABLE)?.commit;
+  }
+
   #row(history: History, days: number | undefined): PersonRow {
     const { user, host, lastSeen, isBehind, had } = history;
     const { commit = null, channel = null } = had.at(-1) ?? {};
     const isServed = this.#server.registry.releases.some(
       (release) => (release.channel ?? STABLE) === channel && (release.commit ?? null) === commit,
     );
-    const row = { user, host, commit, channel, isCurrent: !isBehind && (isServed || channel === null), lastSeen };
+    const isLatest = channel === null || (isServed && history.stable === this.#stableUnder(channel));
+    const row = { user, host, commit, channel, isCurrent: !isBehind && isLatest, lastSeen };
     if (days === undefined) return row;
     // A host that has not been seen in that time still had what it last took.
     return { ...row, had: [...(since(history, daysAgo(days))?.had ?? had.slice(-1))] };

@@ -15,13 +15,15 @@ export interface History {
   readonly lastSeen: string;
   /** Of the files that it last took. */
   readonly digest: string;
+  /** For a channel: the commit of stable that its branch then lay over. */
+  readonly stable?: string;
   /** Set if it was last offered other files than those. */
   readonly isBehind: boolean;
   /** The oldest first. */
   readonly had: readonly Holding[];
 }
 
-export interface Visit extends Pick<Holding, "commit" | "channel"> {
+export interface Visit extends Pick<Holding, "commit" | "channel">, Pick<History, "stable"> {
   readonly user: string;
   readonly host: string;
   /** Of the files that it is offered. */
@@ -32,7 +34,7 @@ export interface Visit extends Pick<Holding, "commit" | "channel"> {
 
 /** A host that asks, and is offered the files that it has, has that commit too. One that takes nothing has nothing. */
 export function afterVisit(before: History | undefined, visit: Visit, now: string): History | undefined {
-  const { user, host, digest, commit, channel } = visit;
+  const { user, host, digest, commit, channel, stable } = visit;
   if (!visit.isFetch && before?.digest !== digest) return before && { ...before, lastSeen: now, isBehind: true };
 
   const had = [...(before?.had ?? [])];
@@ -46,6 +48,7 @@ export function afterVisit(before: History | undefined, visit: Visit, now: strin
     host,
     lastSeen: now,
     digest,
+    stable,
     isBehind: false,
     had: had.slice(-MOST_HOLDINGS),
   };
