@@ -79,7 +79,7 @@ describe.each(Object.entries(TREES))("a %s", (_, targetOf) => {
     // A commit with an error is no release, so it can only be checked.
     const report = await checkPrompts(targetOf(folder), { data: folderWith({}) });
     expect(report.prompts.map(({ name }) => name)).toEqual(["team.x"]);
-    expect(ids(report)).toEqual(["unreadable a/huge.md"]);
+    expect(ids(report)).toEqual(["unreadable a/huge.md", "no-source b"]);
   });
 
   test("gives files of any size whole", async () => {
