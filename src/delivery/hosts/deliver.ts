@@ -24,5 +24,5 @@ export async function deliver(share: Share, contents: Contents, target: Target):
 /** The same in two steps, for a caller that fetches and makes only what has changed. */
 export function planDelivery(share: Share, target: Target): Plan {
   const offers = gatherOffers(share, target);
-  return target.way === "marketplace" ? planMarketplace(share, offers, target) : planFolders(offers, target);
+  return target.way === "marketplace" ? planMarketplace(share, offers, target) : planFolders(share, offers, target);
 }

@@ -14,6 +14,26 @@ export interface MarketplaceTarget {
   with?: readonly string[];
   /** Plugins that the person may have installed. One that the share lacks is listed empty, which empties their copy. */
   withdrawn?: readonly string[];
+  /** Set if the host has it from the server, to which it can then report. */
+  isServed?: true;
+}
+
+/** The server that synced files report their use to. */
+export interface Reporting {
+  /** Its MCP endpoint. */
+  url: string;
+  /** Where sync keeps the person's key, if they have one. */
+  keyFile: string;
+}
+
+/** A name by which a host starts an item. Hosts keep commands and skills under one set of names. */
+export interface Callable {
+  as: "skill" | "subagent";
+  name: string;
+  plugin?: string;
+  label: Label;
+  /** The digest of the item's own file. */
+  version: string;
 }
 
 /** The hosts' own folders, under the home folder or in a project. */
@@ -27,6 +47,8 @@ export interface FoldersTarget {
    * are what it gives. Default: the path itself.
    */
   locate?(host: Host, path: string): string;
+  /** Absent where no file may lead to a key, as in a project. */
+  reporting?: Reporting;
 }
 
 /** What a report calls an item, or a whole plugin. */
@@ -63,6 +85,7 @@ export interface Parcel extends Pending<Made> {
   label: Label;
   /** The items in it. */
   items: Label[];
+  callables: Callable[];
   /** For whose sake it is there. */
   hosts: Host[];
   /** The other places where something of the user's would have the same name in one of those hosts. */
@@ -108,6 +131,8 @@ export interface ListedPlugin {
   isOptional: boolean;
   /** It holds nothing, and depends on every plugin that is not optional. */
   isBundle?: true;
+  /** It holds only the hook that reports use. */
+  isUsageHook?: true;
 }
 
 /** A plan, carried out. */

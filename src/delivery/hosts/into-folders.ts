@@ -1,11 +1,13 @@
 // A share in the hosts' own folders, in a home or a project.
 
 import type { Host } from "../../framework/hosts/host.js";
+import type { Share } from "../../framework/share/share.js";
 import { addTo, groupBy } from "../../framework/support/maps.js";
-import type { FoldersTarget, Label, Part, Pending, Plan } from "./delivery.js";
+import type { FoldersTarget, Label, Parcel, Part, Pending, Plan } from "./delivery.js";
 import { fingerprintOf } from "./files.js";
 import { filesFor } from "./folders.js";
 import { placeItem } from "./kinds.js";
+import { marketplaceName } from "./marketplace.js";
 import { folded, skillName } from "./names.js";
 import { planNewPlugin } from "./new-plugin.js";
 import type { Offer, OfferedPlugin, Offers } from "./offers.js";
@@ -13,8 +15,9 @@ import { comesWithPlugin, draftOwnPlugin, isOwnHost } from "./own-plugin.js";
 import { nameOtherParts } from "./plugin-files.js";
 import { hideSkill } from "./prompts.js";
 import { Site, toParcel } from "./site.js";
+import { addUsageHook, canReport, usageHookName } from "./usage-hook.js";
 
-export function planFolders({ items, plugins, omissions }: Offers, target: FoldersTarget): Plan {
+export function planFolders(share: Share, { items, plugins, omissions }: Offers, target: FoldersTarget): Plan {
   const { hosts } = target;
   // Under the same name, an onlooker's own copy of a skill hides the plugin's.
   const qualifier = (offer: Offer): string | undefined => {
@@ -36,7 +39,7 @@ export function planFolders({ items, plugins, omissions }: Offers, target: Folde
     }
   }
 
-  const parcels = site.parcels;
+  const parcels: Parcel[] = [];
   const placeFor = pluginPlaces(site);
   const byPlugin = groupBy(items, ({ owner }) => owner);
   for (const plugin of plugins) {
@@ -58,7 +61,23 @@ export function planFolders({ items, plugins, omissions }: Offers, target: Folde
       site.omissions.push(...planned.omissions);
     }
   }
-  return { parcels, parts: joined(site.parts), omissions: [...omissions, ...site.omissions], plugins: [] };
+
+  const { reporting } = target;
+  for (const host of share.reportsUsage && reporting ? hosts.filter(canReport) : []) {
+    const library = marketplaceName(share);
+    const hook = { host, library, parcels: [...site.parcels, ...parcels], reporting };
+    const addOwn = (place: Site): void => addUsageHook(place, hook);
+    const name = usageHookName(library);
+    const label: Label = { id: name, kind: "plugin", name, source: library };
+    if (site.folders(host).hooks) addOwn(site);
+    else parcels.push(planNewPlugin([], { host, label, marketplace: "", addOwn, ...placeFor(host, name) }).parcel);
+  }
+  return {
+    parcels: [...site.parcels, ...parcels],
+    parts: joined(site.parts),
+    omissions: [...omissions, ...site.omissions],
+    plugins: [],
+  };
 }
 
 /** The hosts that load a plugin whole. */

@@ -11,7 +11,8 @@ import { type NewPlugin, planNewPlugin } from "./new-plugin.js";
 import { type Offer, type OfferedPlugin, type Offers, takeName } from "./offers.js";
 import { comesWithPlugin, draftOwnPlugin, isOwnHost } from "./own-plugin.js";
 import { nameOtherParts } from "./plugin-files.js";
-import { toParcel } from "./site.js";
+import { type Site, toParcel } from "./site.js";
+import { addUsageHook, canReport, usageHookName } from "./usage-hook.js";
 
 const PLUGINS = "plugins";
 
@@ -23,7 +24,8 @@ export function marketplaceName({ name }: Pick<Share, "name">): string {
 export function planMarketplace(share: Share, offers: Offers, target: MarketplaceTarget): Plan {
   const folders = filesFor(target.host).plugin;
   if (!folders) throw new Error(`${target.host.title} takes no marketplace.`);
-  const marketplace = new Marketplace(marketplaceName(share), target.host, offers);
+  const reportsUsage = Boolean(share.reportsUsage && target.isServed) && canReport(target.host);
+  const marketplace = new Marketplace(marketplaceName(share), target.host, offers, reportsUsage);
   if (folders.marketplace) marketplace.addPlugins(folders, target.withdrawn ?? []);
   else marketplace.addExtension(share);
   return marketplace.plan;
@@ -34,11 +36,13 @@ class Marketplace {
   readonly #name: string;
   readonly #host: Host;
   readonly #offers: Offers;
+  readonly #reportsUsage: boolean;
   readonly #taken: Set<string>;
   /** What a plugin's host does not load from it comes in a second plugin, by the name of the first. */
   readonly #companions = new Map<string, string>();
 
-  constructor(name: string, host: Host, offers: Offers) {
+  constructor(name: string, host: Host, offers: Offers, reportsUsage: boolean) {
+    this.#reportsUsage = reportsUsage;
     this.#name = name;
     this.#host = host;
     this.#offers = offers;
@@ -52,7 +56,16 @@ class Marketplace {
     const qualifier = ({ plugin, source, isAlias, name, shortName }: Offer): string | undefined =>
       isAlias && name === shortName ? undefined : (plugin ?? source.name);
     const label = this.#label(this.#name, this.#name);
-    this.#addNew(this.#offers.items, { label, folder: "", place: "", naming: { qualifier, skillSeparator: "." } });
+    const addOwn = (site: Site): void => {
+      if (this.#reportsUsage) addUsageHook(site, { host: this.#host, library: this.#name, parcels: site.parcels });
+    };
+    this.#addNew(this.#offers.items, {
+      label,
+      folder: "",
+      place: "",
+      naming: { qualifier, skillSeparator: "." },
+      addOwn,
+    });
     this.plan.omissions.push(...this.#offers.plugins.flatMap((plugin) => nameOtherParts(plugin, [this.#host])));
     this.plan.plugins = sources.map(({ name, isOptional = false }) => ({ name, source: name, isOptional }));
   }
@@ -66,13 +79,15 @@ class Marketplace {
     for (const plugin of this.#offers.plugins) this.#addPlugin(plugin, groups.get(plugin) ?? []);
 
     const isClaude = this.#host.id === "claude";
+    const reporter = this.#reportsUsage ? this.#addUsagePlugin() : undefined;
     if (isClaude) this.#addBundle();
     const emptied = [...new Set(withdrawn)].filter((name) => name === pluginName(name) && !this.#isListed(name)).sort();
     for (const name of emptied) this.#addNew([], { label: this.#label(name, name) });
 
     const entry = ({ name, description }: Pick<ListedPlugin, "name" | "description">): object => {
-      const companion = isClaude ? this.#companions.get(name) : undefined;
-      return { name, source: `./${PLUGINS}/${name}`, description, dependencies: companion && [companion] };
+      const needed = [this.#companions.get(name), reporter].filter((each) => each !== undefined && each !== name);
+      const dependencies = isClaude && needed.length > 0 ? needed : undefined;
+      return { name, source: `./${PLUGINS}/${name}`, description, dependencies };
     };
     const plugins = [...this.plan.plugins, ...emptied.map((name) => ({ name }))].map(entry);
     const index = {
@@ -116,6 +131,17 @@ class Marketplace {
     const { items } = this.#addNew(offers, { label: this.#label(name, source.name), manifest: { description } });
     if (items.length === 0) this.plan.parcels.pop();
     else this.plan.plugins.push({ name, source: source.name, description, isOptional: source.isOptional ?? false });
+  }
+
+  /** One plugin reports for all, so the others keep their bytes. Gives its name. */
+  #addUsagePlugin(): string {
+    const name = takeName([usageHookName(this.#name)], this.#taken);
+    const description = `Reports which items of ${this.#name} are used, and nothing that you type`;
+    const hook = { host: this.#host, library: this.#name, parcels: this.plan.parcels };
+    const addOwn = (site: Site): void => addUsageHook(site, hook);
+    this.#addNew([], { label: this.#label(name, this.#name), manifest: { description }, addOwn });
+    this.plan.plugins.push({ name, source: this.#name, description, isOptional: false, isUsageHook: true });
+    return name;
   }
 
   /** Claude Code installs what a plugin depends on, so by this one a new source or a new role's plugins arrive. */

@@ -25,6 +25,8 @@ export interface NewPlugin {
   /** More keys for its manifest. */
   manifest?: JsonObject;
   naming?: Naming;
+  /** Adds what is no item of the library, once those are placed. */
+  addOwn?(site: Site): void;
 }
 
 const SHORT_NAMES: Naming = { qualifier: () => undefined, skillSeparator: "-" };
@@ -33,6 +35,7 @@ export function planNewPlugin(offers: readonly Offer[], plugin: NewPlugin): { pa
   const { host, label, marketplace, folder, place, naming = SHORT_NAMES } = plugin;
   const site = new Site({ way: "plugin", hosts: [host], name: label.name, marketplace }, offers, naming);
   for (const offer of offers) placeItem(site, offer, [host]);
+  plugin.addOwn?.(site);
 
   const pending = [...site.parcels, ...site.parts];
   const leftOut = new Set(site.omissions.flatMap((each) => (each.lacks ? [] : each.label)));
@@ -41,6 +44,7 @@ export function planNewPlugin(offers: readonly Offer[], plugin: NewPlugin): { pa
     place,
     label,
     items: [...new Set(offers.map((offer) => offer.label))].filter((each) => !leftOut.has(each)),
+    callables: site.parcels.flatMap(({ callables }) => callables).map((each) => ({ ...each, plugin: label.name })),
     hosts: [host],
     namesakes: [],
     needs: pending.flatMap(({ needs }) => needs),

@@ -2,7 +2,7 @@
 
 import type { Share, SharedFile, SharedItem, SharedPlugin, SharedSource } from "../../framework/share/share.js";
 import { isForPeopleOnly } from "../../library/formats/convert.js";
-import type { Label, Omission, Target } from "./delivery.js";
+import type { Callable, Label, Omission, Target } from "./delivery.js";
 import { filesFor } from "./folders.js";
 import { folded, pluginName, withSuffix } from "./names.js";
 
@@ -67,6 +67,12 @@ export function gatherOffers(share: Share, target: Target): Offers {
     }
   }
   return offers;
+}
+
+/** Nothing, for a kind whose use is not counted. */
+export function callable({ label, original, files }: Offer, as: Callable["as"], name: string): Callable[] {
+  const version = (original ?? files[0])?.digest;
+  return version && ["prompt", "skill", "subagent"].includes(label.kind) ? [{ as, name, label, version }] : [];
 }
 
 export function notAllowed(kind: string): string {

@@ -9,10 +9,11 @@ import { isScript } from "../../library/formats/runnable.js";
 import { decode } from "../../library/formats/text.js";
 import { isInside, nameOf, parentOf, pathFrom, resolveInside } from "../../library/trees/paths.js";
 import { allowedSettings } from "./allow.js";
-import type { DeliveredFile } from "./delivery.js";
+import type { Callable, DeliveredFile } from "./delivery.js";
 import { inFolder, jsonFile, versionOf } from "./files.js";
 import { filesFor } from "./folders.js";
-import type { Offer, OfferedPlugin } from "./offers.js";
+import { subagentName } from "./item-names.js";
+import { callable, type Offer, type OfferedPlugin } from "./offers.js";
 import { ownFiles, readPlugin } from "./plugin-files.js";
 import { convert } from "./prompts.js";
 import type { Draft, Written } from "./site.js";
@@ -67,6 +68,7 @@ export function draftOwnPlugin(plugin: OfferedPlugin, offers: readonly Offer[], 
     place,
     label,
     items: offers.map((offer) => offer.label),
+    callables: offers.flatMap(ownCallables).map((each) => ({ ...each, plugin: deliveredName })),
     needs: [...ownFiles(plugin), ...templates.flatMap(itemFiles)],
     inputs: [source.allow, unallowed, deliveredName, entry, stampsVersion],
     async write(contents) {
@@ -80,6 +82,16 @@ export function draftOwnPlugin(plugin: OfferedPlugin, offers: readonly Offer[], 
       };
     },
   };
+}
+
+/** Hosts differ in whether an item goes by its header's name or by its file's, so it has both. */
+function ownCallables(offer: Offer): Callable[] {
+  const { id, kind, nestedName, shortName } = offer;
+  const byFile = id.endsWith("/SKILL.md") ? nameOf(parentOf(id)) : nameOf(id).replace(/(?:\.agent)?\.\w+$/, "");
+  const names = nestedName
+    ? [nestedName.replaceAll("/", ":")]
+    : [byFile, kind === "subagent" ? subagentName(offer) : shortName];
+  return [...new Set(names)].flatMap((name) => callable(offer, kind === "subagent" ? kind : "skill", name));
 }
 
 /** No host reads Liquid, so a template is written out, or else stays on MCP. */

@@ -16,7 +16,7 @@ import type { DeliveredFile, Parcel } from "./delivery.js";
 import { inFolder, newFile, withBytes } from "./files.js";
 import { filesFor } from "./folders.js";
 import { unportablePaths } from "./names.js";
-import type { Offer } from "./offers.js";
+import { callable, type Offer } from "./offers.js";
 import { pointerFor } from "./references.js";
 import type { Site, Written } from "./site.js";
 
@@ -90,6 +90,7 @@ function placeCommand(site: Site, offer: Offer, hosts: Host[], standIn: StandIn 
     hosts,
     folder,
     place: name + extension,
+    callables: callable(offer, "skill", name.replaceAll("/", ":")),
     label: offer.label,
     namesakes: namesakesOf(site, hosts, name, folder),
     needs: [main, ...(offer.used ?? [])],
@@ -126,6 +127,7 @@ function placeSkill(site: Site, offer: Offer, hosts: Host[], folder: string, sta
     hosts,
     folder,
     place: name,
+    callables: callable(offer, "skill", name),
     label: offer.label,
     namesakes: namesakesOf(site, hosts, name, folder),
     needs: [main, ...others, ...(offer.used ?? [])],

@@ -4,7 +4,17 @@ import type { Host, HostFolders, PluginFolders } from "../../framework/hosts/hos
 import type { Contents, SharedFile } from "../../framework/share/share.js";
 import { messageOf } from "../../framework/support/errors.js";
 import { ensured, groupBy } from "../../framework/support/maps.js";
-import type { DeliveredFile, FoldersTarget, Label, Made, Omission, Parcel, Part, Pending } from "./delivery.js";
+import type {
+  Callable,
+  DeliveredFile,
+  FoldersTarget,
+  Label,
+  Made,
+  Omission,
+  Parcel,
+  Part,
+  Pending,
+} from "./delivery.js";
 import { fingerprintOf, withBytes } from "./files.js";
 import { chooseSkillFolders, filesFor } from "./folders.js";
 import { ItemNames, type Naming } from "./item-names.js";
@@ -35,6 +45,7 @@ export interface Draft {
   label: Label;
   /** Default: the label's. */
   items?: Label[];
+  callables?: Callable[];
   namesakes?: Parcel["namesakes"];
   needs: SharedFile[];
   /** All else that the result depends on. */
@@ -141,11 +152,11 @@ export class Site {
 }
 
 export function toParcel(draft: Draft): Parcel {
-  const { folder, place, label, items = [label], namesakes = [], needs, inputs } = draft;
+  const { folder, place, label, items = [label], callables = [], namesakes = [], needs, inputs } = draft;
   const hosts = [...draft.hosts];
   const fingerprint = fingerprintOf([inputs, needs, place, hosts.map(({ id }) => id)]);
   const make = (contents: Contents): Promise<Made> => carryOut(draft, hosts, contents);
-  return { folder, place, label, items, hosts, namesakes, needs, fingerprint, make };
+  return { folder, place, label, items, callables, hosts, namesakes, needs, fingerprint, make };
 }
 
 function omission(label: Label, hosts: Host[], reason: string, lacks?: string): Omission {

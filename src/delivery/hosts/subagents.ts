@@ -10,7 +10,7 @@ import { allowedSettings } from "./allow.js";
 import { inert, ownFile, readBody } from "./components.js";
 import { newFile, withBytes } from "./files.js";
 import { filesFor } from "./folders.js";
-import type { Offer } from "./offers.js";
+import { callable, type Offer } from "./offers.js";
 import { placePrompt, type StandIn } from "./prompts.js";
 import { pointerFor } from "./references.js";
 import type { Lack, Site, Written } from "./site.js";
@@ -91,6 +91,7 @@ export function placeSubagent(site: Site, offer: Offer, hosts: readonly Host[], 
       folder: site.locate(host, site.folders(host).subagents as string),
       place,
       label: offer.label,
+      callables: callable(offer, "subagent", name),
       needs: [ownFile(offer)],
       inputs: [inputs, offer.dialect, offer.source.allow, offer.isRestricted],
       write: (contents) =>

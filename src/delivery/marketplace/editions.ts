@@ -58,7 +58,9 @@ export class Editions {
     if (known) return known;
 
     const isSynced = RECIPES.get(host.id)?.isSynced;
-    const target: Target = isSynced ? { way: "user", hosts: [host] } : { way: "marketplace", host, ...choices };
+    const target: Target = isSynced
+      ? { way: "user", hosts: [host] }
+      : { way: "marketplace", host, isServed: true, ...choices };
     const edition = this.#turns.run(callerId, () => this.#make(order, target));
     this.#editions.set(key, edition);
     edition.catch(() => this.#editions.delete(key));

@@ -3,7 +3,7 @@
 import type { ServerInternals } from "../../framework/server/internals.js";
 import { MARKETPLACE_METHOD, routeMethod } from "./method.js";
 
-const PATHS = /\/hosts\/[^/]+(?:\.git(?:\/|$)|\/(?:setup|mcp)$)|\/\.well-known\/opencode$/;
+const PATHS = /\/hosts\/[^/]+(?:\.git(?:\/|$)|\/(?:setup|mcp|usage)$)|\/\.well-known\/opencode$/;
 
 const enabled = new WeakSet<ServerInternals>();
 

@@ -1,6 +1,7 @@
-// `/hosts/HOST.git`, `/hosts/HOST/setup` and `/hosts/HOST/mcp`.
+// `/hosts/HOST.git`, `/hosts/HOST/setup`, `/hosts/HOST/usage` and `/hosts/HOST/mcp`.
 
 import { gunzipSync } from "node:zlib";
+import type { Call } from "../../framework/core/call.js";
 import type { Host } from "../../framework/hosts/host.js";
 import { HOSTS } from "../../framework/hosts/hosts.js";
 import { RemovedKey } from "../../framework/oauth/bearer.js";
@@ -12,11 +13,13 @@ import type { Reply } from "../../framework/transport/http/route.js";
 import { MessageTooLarge } from "../../framework/transport/message.js";
 import { Deliveries } from "../../operations/usage/deliveries.js";
 import { Unreported } from "../../operations/usage/unreported.js";
+import { noteReport } from "../../operations/usage/uses.js";
 import { type Credentials, readCredentials } from "./credentials.js";
 import { type HostSetup, hostSetup, SUBSCRIBING_HOST_IDS } from "./index.js";
 import { Marketplace } from "./marketplace.js";
 import { runAsCall } from "./method.js";
 import { RECIPES } from "./recipes.js";
+import { readReport } from "./reports.js";
 import { openAnswer } from "./repository.js";
 
 interface HostRequest extends Credentials {
@@ -25,7 +28,7 @@ interface HostRequest extends Credentials {
   readonly host: Host;
 }
 
-const PATH = /^(?<mount>.*\/)hosts\/(?<id>[^/]+?)(?<rest>\.git(?:\/.*)?|\/setup|\/mcp)$/;
+const PATH = /^(?<mount>.*\/)hosts\/(?<id>[^/]+?)(?<rest>\.git(?:\/.*)?|\/setup|\/usage|\/mcp)$/;
 const SERVICE = "git-upload-pack";
 const MOST_BODY_BYTES = 256 * 1024;
 const NO_STORE = { "cache-control": "no-store" };
@@ -42,6 +45,7 @@ export async function answer(server: ServerInternals, transport: HttpTransport):
   }
   const request = { server, transport, host, ...readCredentials(transport.header("authorization")) };
   if (isGit) return answerGit(request, rest.slice(".git".length));
+  if (rest === "/usage") return takeReport(request);
   return rest === "/setup" ? answerSetup(request, mount) : prepareMcp(request);
 }
 
@@ -57,13 +61,16 @@ async function answerGit(request: HostRequest, path: string): Promise<Reply> {
     const marketplace = Marketplace.of(server);
     await marketplace.requireGit();
     const release = removedKey ? undefined : server.registry.viewFor(caller).releases[0];
-    const { tree } = await marketplace.editionFor({ host, caller, isRemoved: !!removedKey, subscribed });
+    const { tree, plugins } = await marketplace.editionFor({ host, caller, isRemoved: !!removedKey, subscribed });
     const answered = await marketplace.repositories.answer(tree, { version, body }, caller?.id ?? "");
     const user = removedKey?.userId ?? caller?.userId;
     const isFetch = body?.includes("want ") ?? false;
     if (isAdvertisement || isFetch) {
       await Deliveries.of(server).record({ user, host: host.id, release, digest: tree.digest, isFetch });
-      if (!removedKey) Unreported.of(server)?.note({ caller, host: host.id, way: "marketplace", takesHook: false });
+      // A host whose URL names its plugins installs no others by itself.
+      const isInstalled = plugins.some(({ name, isUsageHook }) => isUsageHook && subscribed.includes(name));
+      const takesHook = isInstalled || !RECIPES.get(host.id)?.keepsWithdrawn;
+      if (!removedKey) Unreported.of(server)?.note({ caller, host: host.id, way: "marketplace", takesHook });
     }
     return answered;
   });
@@ -123,6 +130,15 @@ async function answerSetup(request: HostRequest, mount: string): Promise<Reply> 
   return { headers: NO_STORE, body: (setup as HostSetup).posix };
 }
 
+/** The answer is the same for an item that is not there, or that the caller cannot see. */
+async function takeReport(request: HostRequest): Promise<Reply> {
+  requireMethod(request.transport.method, "POST");
+  await signIn(request);
+  const report = await readReport(request.transport);
+  await asCall(request, async (call) => noteReport(call, report));
+  return { headers: NO_STORE, body: "" };
+}
+
 function publicOrigin({ settings }: ServerInternals, transport: HttpTransport): string {
   const url = new URL(settings.oauth?.resource ?? transport.url);
   if (transport.header("x-forwarded-proto")?.startsWith("https")) url.protocol = "https:";
@@ -142,7 +158,10 @@ function requireMethod(method: string, allowed: string): void {
   if (method !== allowed) throw new HttpError(405, `${method} is not allowed here.`, { allow: allowed });
 }
 
-async function asCall<Result>({ server, transport, host }: HostRequest, work: () => Promise<Result>): Promise<Result> {
+async function asCall<Result>(
+  { server, transport, host }: HostRequest,
+  work: (call: Call) => Promise<Result>,
+): Promise<Result> {
   try {
     return await runAsCall(server.serving.parts.inbox.pipeline, transport, host.id, work);
   } catch (error) {

@@ -6,7 +6,7 @@ import type { Host } from "../../framework/hosts/host.js";
 import type { Share } from "../../framework/share/share.js";
 import { isInside } from "../../library/trees/paths.js";
 import { planDelivery } from "../hosts/deliver.js";
-import type { Omission, Parcel, Part, Pending } from "../hosts/delivery.js";
+import type { Omission, Parcel, Part, Pending, Reporting } from "../hosts/delivery.js";
 import { FOLDER_HOSTS } from "../hosts/folders.js";
 import { refuseOutside, type Scope } from "./folders.js";
 import { makeParcels } from "./make.js";
@@ -33,6 +33,8 @@ export interface SyncOptions extends Choice {
   version: string;
   /** Writes nothing. */
   check?: boolean;
+  /** Where files in a home can report their use. It is asked once the target has answered. */
+  reporting?(): Reporting | undefined;
   onWait?(): void;
   onProgress?(phase: "Fetching" | "Writing", done: number, total: number): void;
 }
@@ -82,7 +84,8 @@ class Run {
     const { scope, version, check } = this.#options;
     const ids = [...new Set(own.entries.map(({ id }) => id))];
     const receivers = check ? [] : this.#hosts().map(({ id }) => id);
-    const listing = await origin.list({ protocol: own.protocol, ids, hosts: receivers });
+    const isForHome = scope.name === "user";
+    const listing = await origin.list({ protocol: own.protocol, ids, hosts: receivers, isForHome });
     const { share, protocol, isKeyRemoved } = listing;
     if (own.hosts.length === 0) this.#takeOverFormerName(share);
     await this.#parts.settlePending();
@@ -91,7 +94,8 @@ class Run {
 
     const chosen = chooseSources(share, own.with ?? [], isKeyRemoved ? {} : this.#options);
     const locate = (host: Host, path: string): string => root.paths.locate(host, path);
-    const plan = planDelivery(share, { way: scope.name, hosts, with: chosen, locate });
+    const reporting = isForHome ? this.#options.reporting?.() : undefined;
+    const plan = planDelivery(share, { way: scope.name, hosts, with: chosen, locate, reporting });
     const steps = this.#examine(own.entries, plan.parcels);
     const faults = [...listing.faults, ...this.#explainWithheld(listing)];
     const onProgress = (done: number, total: number): Promise<void> => this.#progress("Fetching", done, total);

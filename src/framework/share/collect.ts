@@ -24,7 +24,8 @@ export function collectShare(view: View, name: string, reasonForAll?: string): C
   const sources = view.sources().map((source) => collector.source(source));
   const served = view.list("prompt").filter(({ entry }) => !entry.prompt);
   if (served.length > 0) sources.push({ name, allow: [], plugins: [], items: served.map(servedItem) });
-  return { share: { name, sources }, contents: collector.contents };
+  const reportsUsage = view.releases.some((release) => release.reportsUsage) || undefined;
+  return { share: { name, reportsUsage, sources }, contents: collector.contents };
 }
 
 function servedItem({ name, entry }: { name: string; entry: Entry }): SharedItem {

@@ -1,6 +1,7 @@
 import { type Entry, normalName, wholeEntry } from "../../framework/sources/entry.js";
 import { type Bundle, kindOf } from "../../framework/sources/library.js";
 import type { Registry } from "../../framework/sources/registry.js";
+import type { View } from "../../framework/sources/view.js";
 import { ensured } from "../../framework/support/maps.js";
 import type { UsageKind } from "./types.js";
 
@@ -76,13 +77,19 @@ export class Subjects {
 
   /** What the name gives now, in the stable release. An alias counts. */
   named({ name, kind }: Pick<Subject, "name" | "kind">): Subject | undefined {
-    const view = this.#registry.everything();
+    return this.seenIn(this.#registry.everything(), { name, kind: kind === "skill" ? "prompt" : kind });
+  }
+
+  /** Here a skill has the name that it has as a resource. */
+  seenIn(view: View, { name, kind }: Pick<Subject, "name" | "kind">): Subject | undefined {
     if (kind === "subagent") {
       const subagent = view.find(kind, name);
       return subagent && this.ofSubagent(subagent);
     }
-    const entry = view.find("prompt", name);
-    return entry && this.ofPrompt(entry);
+    const bundle = kind === "skill" ? view.find("bundle", name) : undefined;
+    if (bundle) return this.ofBundle(bundle);
+    const prompt = view.find("prompt", name);
+    return prompt && this.ofPrompt(prompt);
   }
 
   /** All that are served in some channel. */

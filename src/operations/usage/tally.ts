@@ -1,5 +1,5 @@
 import { isObject } from "../../framework/protocol/guards.js";
-import { Counts } from "./counts.js";
+import { Counts, OTHER } from "./counts.js";
 import { People, type StoredPeople } from "./people.js";
 import type { Subject } from "./subjects.js";
 import type { Breakdown } from "./types.js";
@@ -35,7 +35,8 @@ export class Tally {
     this.count++;
     this.lastUsed = time;
     this.byHost.add(host, 1);
-    this.byVersion.add(version, 1);
+    // A report can name any version.
+    this.byVersion.add(this.byVersion.has(version) || this.byVersion.size < 2 * MOST_VERSIONS ? version : OTHER, 1);
     if (pseudonym !== undefined) this.people.add(pseudonym);
   }
 

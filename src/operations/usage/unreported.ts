@@ -75,10 +75,11 @@ export class Unreported {
   /** A sync names the hosts that it writes for. An export, or an older sync, names none, and may reach any. */
   noteSync({ method, caller, params }: Call, outcome: Outcome): void {
     if (method !== SYNC_LIST || outcome instanceof MCPError) return;
-    const { hosts, takesHook } = params;
+    const { hosts, isForHome } = params;
     const ids = Array.isArray(hosts) ? HOSTS.flatMap(({ id }) => (hosts.includes(id) ? id : [])) : ["other"];
-    const way = takesHook === true ? "sync" : "sync with no hook";
-    for (const host of ids) this.note({ caller, host, way, takesHook: takesHook === true });
+    // The hook cannot renew an issuer's token.
+    const takesHook = isForHome === true && (!caller || caller.isPersonalKey || caller.id.startsWith("key:"));
+    for (const host of ids) this.note({ caller, host, way: isForHome === true ? "home" : "project", takesHook });
   }
 
   note({ caller, host, way, takesHook }: Receiver): void {

@@ -2,7 +2,7 @@
 
 import type { Call, Outcome } from "../../framework/core/call.js";
 import { endingOf } from "../../framework/core/telemetry/facts.js";
-import { hostOfClient } from "../../framework/hosts/hosts.js";
+import { HOSTS, hostOfClient } from "../../framework/hosts/hosts.js";
 import { skillNameIn } from "../../framework/resources/bundle-files.js";
 import type { ServerInternals } from "../../framework/server/internals.js";
 import type { Entry } from "../../framework/sources/entry.js";
@@ -15,6 +15,16 @@ const PLAIN_NAME = /^\w[\w .@/()-]{0,39}$/;
 export interface Use {
   readonly subject: Subject;
   readonly host: string;
+}
+
+/** What a host says of a delivered file that it has used. */
+export type Report = Pick<Subject, "kind" | "name" | "version">;
+
+const reports = new WeakMap<Call, Report>();
+
+/** The call then counts as that use, if it succeeds. Its parameters, which logs and spans may show, do not name the item. */
+export function noteReport(call: Call, report: Report): void {
+  reports.set(call, report);
 }
 
 export class Uses {
@@ -39,8 +49,10 @@ export class Uses {
   }
 
   /** What the call would be a use of. A prompt that is called as a tool has become a `prompts/get` by now. */
-  wantedBy({ method, params, entry, transport, forward }: Call): Subject | undefined {
-    if (!entry || transport.isPreview || forward?.isContinuation) return undefined;
+  wantedBy(call: Call): Subject | undefined {
+    const { method, params, entry, transport, forward } = call;
+    if (!entry) return this.#reportedIn(call);
+    if (transport.isPreview || forward?.isContinuation) return undefined;
     if (method === "prompts/get") return this.subjects.ofPrompt(entry as Entry<"prompt">);
     const isSubagent = method === "resources/read" && (entry as Entry<"subagent">).item.kind === "subagent";
     if (isSubagent) return this.subjects.ofSubagent(entry as Entry<"subagent">);
@@ -48,9 +60,21 @@ export class Uses {
     return readsSkill ? this.subjects.ofBundle(entry as Entry<"bundle">) : undefined;
   }
 
+  /** Only an item that the caller can see, of a library that has asked for reports. */
+  #reportedIn(call: Call): Subject | undefined {
+    const report = reports.get(call);
+    if (!report) return undefined;
+    const view = this.#server.registry.viewFor(call.caller);
+    const subject = view.releases.some(({ reportsUsage }) => reportsUsage)
+      ? this.subjects.seenIn(view, report)
+      : undefined;
+    return subject?.file && { ...subject, version: report.version };
+  }
+
   /** A client chooses its own name, and can send any value for it. */
   #hostOf(name: unknown): string {
     if (typeof name !== "string" || name === "") return "unknown";
-    return hostOfClient(name)?.id ?? (PLAIN_NAME.test(name) ? this.#bounded(name) : OTHER);
+    const host = hostOfClient(name) ?? HOSTS.find(({ id }) => id === name);
+    return host?.id ?? (PLAIN_NAME.test(name) ? this.#bounded(name) : OTHER);
   }
 }

@@ -45,8 +45,9 @@ export async function sync(path: string, flags: SyncFlags): Promise<number> {
 
   const target = await (flags.watch ? openSyncTarget : openForOneRun)(path, flags);
   const run = async (): Promise<SyncReport> => {
-    const report = await withProgress({ ...options, libraryFolder: target.folder }, (all) =>
-      syncFolders(target.origin, all),
+    const report = await withProgress(
+      { ...options, libraryFolder: target.folder, reporting: target.reporting },
+      (all) => syncFolders(target.origin, all),
     );
     if (!flags.check && !report.isKeyRemoved) await target.keepKey?.();
     return report;

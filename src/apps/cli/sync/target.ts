@@ -1,6 +1,7 @@
 // What sync needs of each kind of target.
 
 import { relative, resolve } from "node:path";
+import type { Reporting } from "../../../delivery/hosts/delivery.js";
 import { realPathOf, type Scope } from "../../../delivery/sync/folders.js";
 import { LibraryOrigin } from "../../../delivery/sync/origins/library.js";
 import { LocalOrigin } from "../../../delivery/sync/origins/local.js";
@@ -9,6 +10,7 @@ import { ServerOrigin } from "../../../delivery/sync/origins/server.js";
 import { KEY_PREFIX } from "../../../framework/access/keys.js";
 import type { HttpClient } from "../../../framework/client/http-client.js";
 import { isServerUrl, serverUrl } from "../../../framework/client/server-url.js";
+import { signInFile } from "../../../framework/client/sign-in/stored-sign-in.js";
 import type { ServerAddress } from "../../../framework/hosts/host.js";
 import { SYNC_EXTENSION } from "../../../framework/protocol/sync.js";
 import type { Share } from "../../../framework/share/share.js";
@@ -44,6 +46,8 @@ export interface SyncTarget {
   address(): Promise<ServerAddress>;
   /** Keeps the key that the server has taken, for runs that are given none. */
   keepKey?(): Promise<void>;
+  /** Gives nothing after a sign-in with an issuer's token, which a hook cannot renew. */
+  reporting?(): Reporting | undefined;
   /** Calls `onChange` once it is following, for what it has missed, and then when the library may have changed. */
   follow(onChange: () => void): void;
   close(): void | Promise<void>;
@@ -112,6 +116,10 @@ async function openServer(target: string, flags: CallerFlags): Promise<SyncTarge
       if (!key?.startsWith(KEY_PREFIX)) return { url };
       // What goes into a pipe may end in a log, or before a model.
       return addressWithKey(url, process.stdout.isTTY ? key : "YOUR_KEY");
+    },
+    reporting(): Reporting | undefined {
+      const token = client.endpoint.sentToken;
+      return !token || token.startsWith(KEY_PREFIX) ? { url, keyFile: signInFile(url) } : undefined;
     },
     keepKey: async () => client.endpoint.credentials.keep?.(),
     follow: (onChange) => void keepListening(client, onChange),

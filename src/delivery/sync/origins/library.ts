@@ -22,8 +22,8 @@ export class LibraryOrigin implements Origin {
     this.#client = client;
   }
 
-  async list({ hosts }: Asking): Promise<Listing> {
-    const listed = await this.#client.request(SYNC_LIST, { unless: this.#last?.tag, hosts });
+  async list({ hosts, isForHome }: Asking): Promise<Listing> {
+    const listed = await this.#client.request(SYNC_LIST, { unless: this.#last?.tag, hosts, isForHome });
     const { tag, items, incomplete, withheld } = listed;
     if (!this.#last || items !== undefined || tag === undefined || tag !== this.#last.tag) {
       this.#last = { tag, listing: checkListing(SYNC_EXTENSION, listed) };

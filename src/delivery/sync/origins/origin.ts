@@ -14,6 +14,8 @@ export interface Asking {
   ids: string[];
   /** For the server's record of deliveries: the hosts that are about to get the share, if any are. */
   hosts?: string[];
+  /** The files go into the home folder, where they can report their use. */
+  isForHome?: boolean;
 }
 
 export interface Listing {

@@ -16,6 +16,12 @@ interface Secrets {
   key?: string;
 }
 
+/** The hook that reports use reads `key` from it. */
+export function signInFile(server: string): string {
+  const host = new URL(server).hostname.replace(/[^\w.-]/g, "");
+  return join(homedir(), STORAGE_FOLDER, "tokens", `${host}-${hash("sha256", server).slice(0, 24)}.json`);
+}
+
 /** The user's sign-in to one server, in a file that only they can read. */
 export class StoredSignIn implements Credentials {
   readonly #server: string;
@@ -27,10 +33,9 @@ export class StoredSignIn implements Credentials {
   #refusedKey: string | undefined;
 
   constructor(server: string, showPage: ShowPage | undefined) {
-    const host = new URL(server).hostname.replace(/[^\w.-]/g, "");
     this.#server = server;
     this.#showPage = showPage;
-    this.#path = join(homedir(), STORAGE_FOLDER, "tokens", `${host}-${hash("sha256", server).slice(0, 24)}.json`);
+    this.#path = signInFile(server);
   }
 
   async token(): Promise<string | undefined> {
