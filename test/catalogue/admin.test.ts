@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { overHttp, workspace } from "../cli/run.js";
-import { gitUrl } from "../marketplace/support.js";
+import { clone, gitUrl } from "../marketplace/support.js";
 import { expectTexts, inBrowser } from "../support/browser.js";
 import { addKeys, openWithKey, serveCatalogue, withKey } from "./serve.js";
 
@@ -67,7 +67,7 @@ inBrowser("the budget", () => {
       "lib/team/commands/fix.md": "Fix it",
       ...Object.fromEntries(heavy),
     });
-    const keys = await addKeys(space, { root: "admin", kim: "engineer" });
+    const keys = await addKeys(space, { root: "admin", kim: "engineer", sam: "sre" });
     const { url } = await serveCatalogue(space, ["lib", "--keys", "keys.json", "--admin-roles", "admin"]);
     await (await overHttp(`${url}mcp`, { Authorization: `Bearer ${keys.kim}` })).getPrompt({ name: "team.fix" });
     const [, total] = /take ([\d,]+) characters/.exec((await space.run(["check", "lib", "--for", "claude"])).stdout);
@@ -79,5 +79,13 @@ inBrowser("the budget", () => {
     await expectTexts(cells("ops").last()).toEqual(["None"]);
     await expectTexts(cells("team").last()).toEqual(["1"]);
     expect((await (await withKey(url, keys.kim)).get("budget")).status).toBe(400);
+    await page.getByRole("row", { name: "ops Could be optional" }).waitFor();
+
+    await clone(gitUrl(`${url}mcp`, "claude", keys.sam));
+    await page.reload();
+    await expectTexts(cells("ops").last()).toEqual(["Unknown"]);
+    expect(await page.getByText("Could be optional").count()).toBe(0);
+    await page.goto(`${url}?admin=unused`);
+    await page.getByRole("columnheader", { name: "12 unknown" }).waitFor();
   });
 });

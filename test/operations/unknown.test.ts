@@ -22,3 +22,16 @@ test("only what has gone to a host that does not report is unknown, until that h
   onTestFinished(() => void vi.useRealTimers());
   expect(await unknown()).toEqual([]);
 });
+
+test("what only people may start is a command in Gemini CLI, which reports none", async () => {
+  let usage;
+  const files = {
+    ...FILES,
+    "cuecard.yaml": `${FILES["cuecard.yaml"]}usage: true\n`,
+    "team/agents/lead.md": "---\nname: lead\ndescription: Leads\ndisable-model-invocation: true\n---\nLead.",
+  };
+  const { urlFor } = await serveLibrary(files, { prepare: (server) => (usage = trackUsage(server)) });
+  await clone(urlFor("ada", "gemini"));
+  const unknown = (await usage.report()).rows.filter(({ use }) => use === "unknown");
+  expect(unknown.map(({ name }) => name)).toEqual(["team.lead", "team.review"]);
+});

@@ -5,6 +5,7 @@ import type { JsonObject } from "../../framework/protocol/types.js";
 import type { Contents } from "../../framework/share/share.js";
 import { GAP, markdownFile } from "../../library/formats/dialects/writing.js";
 import { tomlFile } from "../../library/formats/header/toml.js";
+import { isSubagentForPeople } from "../../library/formats/subagent.js";
 import { abridge } from "../../library/formats/text.js";
 import { allowedSettings } from "./allow.js";
 import { inert, ownFile, readBody } from "./components.js";
@@ -73,8 +74,7 @@ const RUNS_COMMANDS = /^(?:hooks|mcp[-_]?servers)$/i;
 
 export function placeSubagent(site: Site, offer: Offer, hosts: readonly Host[], served: readonly Host[]): void {
   const { settings = {} } = offer;
-  const isForPeople =
-    settings["disable-model-invocation"] === true || settings.infer === false || settings.mode === "primary";
+  const isForPeople = isSubagentForPeople(settings);
   const takesSubagent = (host: Host): boolean => {
     const { format } = filesFor(host);
     const keepsToPeople = format === offer.dialect || FORMATS[format].forPeopleOnly !== undefined;

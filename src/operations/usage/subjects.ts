@@ -3,6 +3,7 @@ import { type Bundle, kindOf } from "../../framework/sources/library.js";
 import type { Registry } from "../../framework/sources/registry.js";
 import type { View } from "../../framework/sources/view.js";
 import { ensured } from "../../framework/support/maps.js";
+import { isSubagentForPeople } from "../../library/formats/subagent.js";
 import type { UsageKind } from "./types.js";
 
 /** What uses are counted for. A skill is one subject, whether it is got as a prompt or read as a file. */
@@ -58,7 +59,8 @@ export class Subjects {
       const fullName = fullNameOf(entry);
       const stable = view.find("subagent", fullName);
       const name = (stable && view.nameOf("subagent", stable)) ?? fullName;
-      const file = { source: entry.published?.source.name ?? "", startedAs: "subagent" as const };
+      const startedAs: UsageKind = isSubagentForPeople(entry.item.settings) ? "prompt" : "subagent";
+      const file = { source: entry.published?.source.name ?? "", startedAs };
       // A prompt may have the same name.
       return { name, fullName: `subagent:${fullName}`, kind: "subagent", version: entry.item.file.digest, file };
     });
