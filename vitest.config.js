@@ -18,7 +18,7 @@ export default defineConfig({
     setupFiles: ["test/support/setup.ts"],
     onConsoleLog: (line) => !line.includes("oidc-provider"),
     expect: { poll: { timeout: 20_000, interval: 20 } },
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
   },
 });

@@ -97,7 +97,7 @@ for (const place of ["a folder", "Redis"]) {
 
 test.skipIf(lacks("redis-server", "nginx"))(
   "behind nginx, a key gets its marketplace while a replica restarts",
-  async () => {
+  async ({ signal }) => {
     const ports = [await freePort(), await freePort(), await freePort()];
     const nginx = { ...untilTestEnds(await startNginx(ports)), ports };
     const company = await startCompany({ nginx, flags: ["--redis", (await ownRedis()).url] });
@@ -120,7 +120,7 @@ test.skipIf(lacks("redis-server", "nginx"))(
     do {
       const { stdout, stderr } = await git(company.space.cwd, "ls-remote", marketplace, "HEAD");
       heads.add(stdout || stderr);
-    } while (!isBack);
+    } while (!isBack && !signal.aborted);
     await restarted;
     const { text, commit } = await clone(marketplace);
     expect([...heads]).toEqual([`${commit}\tHEAD`]);
