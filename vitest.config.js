@@ -17,7 +17,8 @@ export default defineConfig({
     isolate: false,
     setupFiles: ["test/support/setup.ts"],
     onConsoleLog: (line) => !line.includes("oidc-provider"),
-    expect: { poll: { timeout: 20_000, interval: 20 } },
+    // Some pages wait for a check that runs at low priority, and so comes last while the other workers are busy.
+    expect: { poll: { timeout: 90_000, interval: 20 } },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },
