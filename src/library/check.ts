@@ -26,9 +26,10 @@ export function checkPrompts(folder: string | URL, options: CheckOptions = {}): 
   return checkLibrary(folder, options);
 }
 
-/** Gives more warnings. */
+/** @internal Gives more warnings. */
 export type Adviser = (library: Library) => Promise<Advice[]>;
 
+/** @internal */
 export async function checkLibrary(folder: string | URL, options: CheckOptions, advise?: Adviser): Promise<LoadReport> {
   refuseUnknownKeys(options, [...LIBRARY_OPTIONS, "data", "onProgress", "hosts"]);
   const hosts = options.hosts?.length ? hostsNamed(options.hosts.join()) : undefined;
