@@ -166,7 +166,8 @@ describe.skipIf(lacks("redis-server"))("with Redis", () => {
     cable.cut();
     await cutOff.as("ada").getPrompt("review");
     await run(on(cable, data), ["cy"]);
-    expect(await cutOff.usage.report()).toMatchObject({ count: 2, warnings: [expect.stringContaining("Redis")] });
+    const warnings = [expect.stringContaining("which hosts report"), expect.stringContaining("Redis")];
+    expect(await cutOff.usage.report()).toMatchObject({ count: 2, warnings });
     cable.mend();
     await (await tracked(on(cable, data))).usage.report();
     for (const replica of [reader, cutOff]) await shows(replica, { count: 4, users: 3 });
