@@ -14,7 +14,6 @@ import {
   statSync,
 } from "node:fs";
 import { resolve } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { parentOf, withSlashes } from "./paths.js";
 import {
   type EntryKind,
@@ -25,6 +24,9 @@ import {
   sortedListing,
   TOO_LARGE,
 } from "./tree.js";
+
+// An import of this module would load worker threads too, on Node 24, at every start.
+const { isDeepStrictEqual } = process.getBuiltinModule("node:util");
 
 /** A file that has become a link or a pipe since it was listed is neither followed nor waited for. */
 const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;

@@ -1,7 +1,9 @@
-import { styleText } from "node:util";
 import { codeOf } from "../../../framework/support/errors.js";
 import { isAllJson, stderrLogger } from "../../../framework/support/logger.js";
 import { harmless, oneLine } from "./text.js";
+
+// An import of this module would load worker threads too, on Node 24, at every start.
+const { styleText } = process.getBuiltinModule("node:util");
 
 export type Style = "bold" | "dim" | "inverse" | "red" | "green" | "yellow" | "cyan";
 

@@ -1,7 +1,6 @@
 // A SKILL.md as hosts must get it. They refuse a whole listing for one entry that breaks the Agent Skills rules, and
 // they parse the header again, strictly. So a header that would fail is served mended, above the same body.
 
-import { isDeepStrictEqual } from "node:util";
 import { isObject } from "../../../framework/protocol/guards.js";
 import type { JsonObject } from "../../../framework/protocol/types.js";
 import { asText } from "../../../framework/support/text.js";
@@ -10,6 +9,9 @@ import { Header } from "../header/header.js";
 import { abridge } from "../text.js";
 import { fieldsForHosts } from "./plain-yaml.js";
 import { slugOf } from "./slug.js";
+
+// An import of this module would load worker threads too, on Node 24, at every start.
+const { isDeepStrictEqual } = process.getBuiltinModule("node:util");
 
 export interface SkillFile {
   frontmatter: JsonObject & { name: string; description: string };
