@@ -16,7 +16,10 @@ export function run(): void {
   // With nothing left to wait for, Node would end an unfinished command silently, as a success.
   const stalled = (): Promise<never> => fail(new Error("The module awaits something that can never happen."));
   process.once("beforeExit", stalled);
-  program.parseAsync().then(() => process.off("beforeExit", stalled), fail);
+  program
+    .parseAsync()
+    .finally(() => process.off("beforeExit", stalled))
+    .catch(fail);
 }
 
 /** Node can do this from 24.14 on. No proxy could reach a server on this machine. */

@@ -7,20 +7,19 @@ const { styleText } = process.getBuiltinModule("node:util");
 
 export type Style = "bold" | "dim" | "inverse" | "red" | "green" | "yellow" | "cyan";
 
-const { stdout, stderr } = process;
-const writeStdout = stdout.write.bind(stdout);
-// `dev` replaces `process.exit`, so that the code being written cannot end it.
-const endProcess = process.exit.bind(process);
+// The streams are looked up at each use, since the tests run many commands in one process, each with its own.
 
 /** Keeps stdout for results and protocol messages: whatever other code prints there goes to stderr. */
 export function reserveStdout(): void {
-  stdout.write = stderr.write.bind(stderr);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
 }
 
 /** Writes to stdout. A reader that has gone, as `head` does, is no failure. */
 export function print(text: string): Promise<void> {
+  // The stream's own method, which `reserveStdout` hides.
+  const write: typeof process.stdout.write = Object.getPrototypeOf(process.stdout).write.bind(process.stdout);
   return new Promise((resolve, reject) => {
-    writeStdout(text, (error) => (error && codeOf(error) !== "EPIPE" ? reject(error) : resolve()));
+    write(text, (error) => (error && codeOf(error) !== "EPIPE" ? reject(error) : resolve()));
   });
 }
 
@@ -34,30 +33,30 @@ export function printJson(value: unknown): Promise<void> {
 
 /** A user's text for stdout: exact in a pipe or a file, and unable to drive a terminal. */
 export function verbatim(text: string): string {
-  return stdout.isTTY ? harmless(text) : text;
+  return process.stdout.isTTY ? harmless(text) : text;
 }
 
 /** One line of status on stderr. */
 export function note(message: string): void {
-  stderr.write(`${oneLine(message)}\n`);
+  process.stderr.write(`${oneLine(message)}\n`);
 }
 
 /** Only a JSON log has the stack of `err`. */
 export function complain(severity: "error" | "warning", message: string, err?: unknown): void {
   if (isAllJson) stderrLogger[severity === "error" ? "error" : "warn"]({ err }, message);
-  else stderr.write(`${severityLabel(severity, stderr)} ${oneLine(message)}\n`);
+  else process.stderr.write(`${severityLabel(severity, process.stderr)} ${oneLine(message)}\n`);
 }
 
-export function severityLabel(severity: "error" | "warning", stream: NodeJS.WriteStream = stdout): string {
+export function severityLabel(severity: "error" | "warning", stream: NodeJS.WriteStream = process.stdout): string {
   return paint(severity === "error" ? "red" : "yellow", `${severity}:`, stream);
 }
 
-export function paint(style: Style, text: string, stream: NodeJS.WriteStream = stdout): string {
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
 }
 
 /** Ends the process once all is written, whatever timers and sockets a module has left open. */
 export async function exit(code: number): Promise<never> {
-  await Promise.allSettled([print(""), new Promise((resolve) => stderr.write("", resolve))]);
-  return endProcess(code);
+  await Promise.allSettled([print(""), new Promise((resolve) => process.stderr.write("", resolve))]);
+  return process.exit(code);
 }
