@@ -12,7 +12,6 @@ import type { HttpTransport } from "../../framework/transport/http/http-transpor
 import type { Reply } from "../../framework/transport/http/route.js";
 import { MessageTooLarge } from "../../framework/transport/message.js";
 import { Deliveries } from "../../operations/usage/deliveries.js";
-import { Unreported } from "../../operations/usage/unreported.js";
 import { noteReport } from "../../operations/usage/uses.js";
 import { type Credentials, readCredentials } from "./credentials.js";
 import { type HostSetup, hostSetup, SUBSCRIBING_HOST_IDS } from "./index.js";
@@ -60,17 +59,17 @@ async function answerGit(request: HostRequest, path: string): Promise<Reply> {
   const gitAnswer = await asCall(request, async () => {
     const marketplace = Marketplace.of(server);
     await marketplace.requireGit();
-    const release = removedKey ? undefined : server.registry.viewFor(caller).releases[0];
+    const view = removedKey ? undefined : server.registry.viewFor(caller);
     const { tree, plugins } = await marketplace.editionFor({ host, caller, isRemoved: !!removedKey, subscribed });
     const answered = await marketplace.repositories.answer(tree, { version, body }, caller?.id ?? "");
     const user = removedKey?.userId ?? caller?.userId;
     const isFetch = body?.includes("want ") ?? false;
     if (isAdvertisement || isFetch) {
-      await Deliveries.of(server).record({ user, host: host.id, release, digest: tree.digest, isFetch });
       // A host whose URL names its plugins installs no others by itself.
       const isInstalled = plugins.some(({ name, isUsageHook }) => isUsageHook && subscribed.includes(name));
       const takesHook = isInstalled || !RECIPES.get(host.id)?.keepsWithdrawn;
-      if (!removedKey) Unreported.of(server)?.note({ caller, host: host.id, way: "marketplace", takesHook });
+      const receiver = { host: host.id, way: "marketplace", takesHook } as const;
+      await Deliveries.of(server).record({ user, receiver, view, digest: tree.digest, isFetch });
     }
     return answered;
   });

@@ -3,9 +3,16 @@
 import { RETENTION_DAYS } from "./types.js";
 
 export const DAY_MS = 86_400_000;
+/** After a jump that may be a wrong clock, nothing is deleted for this long. */
+export const DAYS_TO_TRUST_CLOCK = 7;
 
 export function dayOf(time: number): string {
   return new Date(time).toISOString().slice(0, 10);
+}
+
+/** In ISO 8601. */
+export function daysAgo(days: number): string {
+  return new Date(Date.now() - days * DAY_MS).toISOString();
 }
 
 /** The first of the last `count` days. */

@@ -1,6 +1,6 @@
-// Which commit each person's hosts have taken, by the marketplace or by sync. It is personal data, and is kept 90 days.
+// The record of deliveries: which commit each person's hosts have taken, and whose use they do not report.
 
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import QuickLRU from "quick-lru";
 import type { Call, Outcome } from "../../framework/core/call.js";
 import { HOSTS } from "../../framework/hosts/hosts.js";
@@ -9,30 +9,27 @@ import { SYNC_LIST } from "../../framework/protocol/sync.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
 import type { ServerInternals } from "../../framework/server/internals.js";
 import { STABLE } from "../../framework/sources/published.js";
-import { DamagedFile } from "../../framework/storage/stored.js";
-import type { Logger } from "../../framework/support/logger.js";
+import type { View } from "../../framework/sources/view.js";
 import { ensured } from "../../framework/support/maps.js";
-import { sparingLogger } from "../../framework/support/sparing-logger.js";
-import { later, type Timer } from "../../framework/support/timers.js";
-import { DAY_MS } from "./days.js";
-import { afterVisit, type History, parseHistory, since, type Visit } from "./delivery-history.js";
-import { type DeliveryRecords, recordPlaces } from "./delivery-records.js";
-import { DAYS_TO_TRUST_CLOCK } from "./folder-parts.js";
-import { type PersonRow, RETENTION_DAYS } from "./types.js";
+import { Counts } from "./counts.js";
+import { daysAgo } from "./days.js";
+import { afterOffer, afterVisit, emptyHistory, type History, since, type Visit } from "./delivery-history.js";
+import { Histories } from "./histories.js";
+import type { PersonRow } from "./types.js";
+import { findUnreportedFiles, LastUnreported, type Receiver, type UnreportedFiles } from "./unreported.js";
 
-export interface Delivery extends Pick<Visit, "host" | "digest" | "isFetch"> {
-  /** Absent on a server that has no sign-in, where deliveries are only counted. */
+interface Delivery extends Pick<Visit, "digest" | "isFetch"> {
+  /** Absent on a server that has no sign-in. */
   readonly user: string | undefined;
+  readonly receiver: Receiver;
   /** Absent for a removed key, which gets nothing. */
-  readonly release: { readonly commit: string | undefined; readonly channel: string | undefined } | undefined;
+  readonly view: View | undefined;
 }
 
 /** A host that keeps asking, and keeps getting the same answer, is written down this often. */
 const REPEAT_MS = 60_000;
-const FIRST_SWEEP_MS = 600_000;
-const READS_AT_ONCE = 64;
 
-const ledgers = new WeakMap<ServerInternals, Deliveries>();
+const ofServers = new WeakMap<ServerInternals, Deliveries>();
 
 /** A row for each of one person's hosts, from any replica. */
 export function latestDeliveries(server: ServerInternals, user: string): Promise<PersonRow[]> {
@@ -41,81 +38,90 @@ export function latestDeliveries(server: ServerInternals, user: string): Promise
 
 export class Deliveries {
   /** Since the start, by host. */
-  readonly counts = new Map<string, number>();
-  /** Where the record outlives this process, besides Redis. */
-  folder: string | undefined;
+  readonly counts = new Counts();
+  readonly histories: Histories;
   readonly #server: ServerInternals;
+  /** By a history's id: a hash of the latest visit. */
   readonly #recent = new QuickLRU<string, string>({ maxSize: 10_000, maxAge: REPEAT_MS });
-  /** The latest change of each history, behind which the next waits. */
-  readonly #changes = new Map<string, Promise<void>>();
-  #logger: Logger | undefined;
-  #sweep: Timer;
 
   private constructor(server: ServerInternals) {
     this.#server = server;
-    this.#sweep = this.#sweepLater(FIRST_SWEEP_MS, 0);
-    server.whenServing(({ observers }) => observers.push({ end: (call, outcome) => this.#noteSync(call, outcome) }));
-    server.singletons.own("deliveries", async () => {
-      clearTimeout(this.#sweep);
-      await Promise.all(this.#changes.values());
-    });
+    this.histories = new Histories(server);
+    server.whenServing(({ observers }) => observers.push({ end: (call, outcome) => this.#recordSync(call, outcome) }));
   }
 
   static of(server: ServerInternals): Deliveries {
-    return ensured(ledgers, server, () => new Deliveries(server));
+    return ensured(ofServers, server, () => new Deliveries(server));
   }
 
-  /** It never rejects, since no host is to go without its files for want of a record. */
-  async record({ user, host, release, digest, isFetch }: Delivery): Promise<void> {
-    if (isFetch) this.counts.set(host, (this.counts.get(host) ?? 0) + 1);
-    if (user === undefined) return;
+  /** It never rejects. */
+  async record({ user, receiver, view, digest, isFetch }: Delivery): Promise<void> {
+    const { host } = receiver;
+    if (isFetch) this.counts.add(host, 1);
+    const unreported = view && findUnreportedFiles(view, receiver);
+    if (user === undefined) return unreported && this.#recordForNobody(unreported);
+
+    const release = view?.releases[0];
     const channel = release ? (release.channel ?? STABLE) : null;
     const stable = this.#stableUnder(channel);
-    const visit: Visit = { user, host, commit: release?.commit ?? null, channel, stable, digest, isFetch };
-    const offer = `${visit.commit} ${channel} ${stable} ${digest}`;
-    const key = `${host} ${user}`;
-    if (!isFetch && this.#recent.get(key) === offer) return;
-    this.#recent.set(key, offer);
-    await this.#change(idFor(user, host), (before) => afterVisit(before, visit, new Date().toISOString()));
+    const offer = { commit: release?.commit ?? null, channel, stable, digest, unreported };
+    const id = historyId(user, host);
+    if (this.#isRepeat(id, shortDigest(JSON.stringify(offer))) && !isFetch) return;
+    await this.histories.change(id, (before = emptyHistory(user, host)) =>
+      afterVisit(before, { ...offer, isFetch }, new Date().toISOString()),
+    );
   }
 
   /** With `days`, each row also says what the host had in that time. */
   async rows({ user, days }: { user?: string; days?: number } = {}): Promise<PersonRow[]> {
-    await Promise.all(this.#changes.values());
-    const ids = user === undefined ? await this.#ids() : HOSTS.map(({ id }) => idFor(user, id));
+    const ids = user === undefined ? undefined : HOSTS.map(({ id }) => historyId(user, id));
     const rows: PersonRow[] = [];
-    while (ids.length > 0) {
-      for (const history of await Promise.all(ids.splice(0, READS_AT_ONCE).map((id) => this.#read(id)))) {
-        const kept = history && since(history, daysAgo(RETENTION_DAYS));
-        if (kept) rows.push(this.#row(kept, days));
-      }
+    for await (const history of this.histories.read({ ids })) {
+      if (history.had.length > 0) rows.push(this.#row(history, days));
     }
     return rows.sort((a, b) => a.user.localeCompare(b.user) || a.host.localeCompare(b.host));
   }
 
-  /** A sync that writes names its hosts when it lists its share. */
-  #noteSync({ method, caller, params: { hosts } }: Call, outcome: Outcome): void {
-    if (method !== SYNC_LIST || !Array.isArray(hosts) || outcome instanceof MCPError) return;
+  /** Rejects if any history cannot be read, since that host may be one that does not report. */
+  async lastUnreported(): Promise<LastUnreported> {
+    const onDamaged = (error: Error): never => {
+      throw error;
+    };
+    const last = new LastUnreported();
+    for await (const { unreported } of this.histories.read({ onDamaged })) {
+      for (const spell of unreported) last.add(spell);
+    }
+    return last;
+  }
+
+  /** A sync names the hosts that it writes for when it lists its share. An export, or an older sync, names none. */
+  #recordSync({ method, caller, params: { hosts, isForHome } }: Call, outcome: Outcome): void {
+    if (method !== SYNC_LIST || outcome instanceof MCPError) return;
     const { tag, incomplete, withheld } = outcome as JsonObject;
-    if (typeof tag !== "string" || incomplete || withheld) return;
-    const [release] = this.#server.registry.viewFor(caller).releases;
-    for (const { id } of HOSTS) {
-      if (hosts.includes(id)) void this.record({ user: caller?.userId, host: id, release, digest: tag, isFetch: true });
+    const view = this.#server.registry.viewFor(caller);
+    const way = isForHome === true ? "home" : "project";
+    // The hook cannot renew an issuer's token.
+    const takesHook = way === "home" && (!caller || caller.isPersonalKey || caller.id.startsWith("key:"));
+    const isWhole = Array.isArray(hosts) && typeof tag === "string" && !incomplete && !withheld;
+    const named = Array.isArray(hosts) ? HOSTS.map(({ id }) => id).filter((id) => hosts.includes(id)) : ["other"];
+    for (const host of named) {
+      const receiver: Receiver = { host, way, takesHook };
+      if (isWhole) void this.record({ user: caller?.userId, receiver, view, digest: tag, isFetch: true });
+      else void this.#recordForNobody(findUnreportedFiles(view, receiver));
     }
   }
 
-  #sweepLater(delayMs: number, sweepsDone: number): Timer {
-    return later(delayMs, () => {
-      this.#sweep = this.#sweepLater(DAY_MS, sweepsDone + 1);
-      this.#deleteExpired(sweepsDone >= DAYS_TO_TRUST_CLOCK).catch((err) => this.#warn(err));
-    });
+  /** Nothing tells when such files are replaced, so they count until their history expires. */
+  async #recordForNobody(files: UnreportedFiles): Promise<void> {
+    const id = shortDigest(JSON.stringify(files));
+    if (files.kinds.length === 0 || this.#isRepeat(id, id)) return;
+    await this.histories.change(id, () => afterOffer(emptyHistory("", ""), files, true, new Date().toISOString()));
   }
 
-  /** If most of the record has expired at once, the clock may be wrong. */
-  async #deleteExpired(isClockTrusted: boolean): Promise<void> {
-    const ids = await this.#ids();
-    if (!isClockTrusted && (await this.rows()).length <= ids.length / 2) return;
-    for (const id of ids) await this.#change(id, (before) => before && since(before, daysAgo(RETENTION_DAYS)));
+  #isRepeat(id: string, offer: string): boolean {
+    if (this.#recent.get(id) === offer) return true;
+    this.#recent.set(id, offer);
+    return false;
   }
 
   /** A channel's commit is its branch's, and stays the same when stable moves under it. */
@@ -136,54 +142,12 @@ export class Deliveries {
     // A host that has not been seen in that time still had what it last took.
     return { ...row, had: [...(since(history, daysAgo(days))?.had ?? had.slice(-1))] };
   }
-
-  #change(id: string, update: (before: History | undefined) => History | undefined): Promise<void> {
-    const write = async (): Promise<void> => {
-      const history = update(await this.#read(id));
-      const text = JSON.stringify(history);
-      await Promise.all(this.#places().map((place) => (history ? place.write(id, text) : place.delete(id))));
-    };
-    const change: Promise<void> = (this.#changes.get(id) ?? Promise.resolve())
-      .then(write)
-      .catch((err) => this.#warn(err))
-      .finally(() => this.#changes.get(id) === change && this.#changes.delete(id));
-    this.#changes.set(id, change);
-    return change;
-  }
-
-  /** The newest copy. A damaged one counts as none, and the next delivery replaces it. */
-  async #read(id: string): Promise<History | undefined> {
-    let newest: History | undefined;
-    for (const text of await Promise.all(this.#places().map((place) => place.read(id)))) {
-      try {
-        const history = text === undefined ? undefined : parseHistory(text, id);
-        if (history && history.lastSeen > (newest?.lastSeen ?? "")) newest = history;
-      } catch (err) {
-        if (!(err instanceof DamagedFile)) throw err;
-        this.#warn(err);
-      }
-    }
-    return newest;
-  }
-
-  async #ids(): Promise<string[]> {
-    return [...new Set((await Promise.all(this.#places().map((place) => place.ids()))).flat())];
-  }
-
-  #places(): DeliveryRecords[] {
-    return recordPlaces(this.#server, "deliveries", this.folder);
-  }
-
-  #warn(err: unknown): undefined {
-    this.#logger ??= sparingLogger(this.#server.logger);
-    this.#logger.warn({ err }, "The record of deliveries could not be kept");
-  }
 }
 
-function idFor(user: string, host: string): string {
-  return createHash("sha256").update(`${host} ${user}`).digest("hex").slice(0, 32);
+function historyId(user: string, host: string): string {
+  return shortDigest(`${host} ${user}`);
 }
 
-function daysAgo(days: number): string {
-  return new Date(Date.now() - days * DAY_MS).toISOString();
+function shortDigest(text: string): string {
+  return hash("sha256", text).slice(0, 32);
 }

@@ -3,12 +3,14 @@
 import { isObject, isStringList } from "../../framework/protocol/guards.js";
 import { DamagedFile, parseStored } from "../../framework/storage/stored.js";
 import type { Holding } from "./types.js";
+import { isUnreportedSpell, spellsAfterOffer, type UnreportedFiles, type UnreportedSpell } from "./unreported.js";
 
 const FORMAT_VERSION = 1;
 const MOST_HOLDINGS = 2000;
 
 export interface History {
   readonly version: number;
+  /** Empty if it is not known who has the files, as with an export. Then only `unreported` is kept. */
   readonly user: string;
   readonly host: string;
   /** In ISO 8601, as all its times are. */
@@ -19,39 +21,47 @@ export interface History {
   readonly stable?: string;
   /** Set if it was last offered other files than those. */
   readonly isBehind: boolean;
-  /** The oldest first. */
+  /** The oldest first. Empty if the host has only asked. */
   readonly had: readonly Holding[];
+  readonly unreported: readonly UnreportedSpell[];
 }
 
 export interface Visit extends Pick<Holding, "commit" | "channel">, Pick<History, "stable"> {
-  readonly user: string;
-  readonly host: string;
   /** Of the files that it is offered. */
   readonly digest: string;
   /** It takes them. Otherwise it only asks what there is. */
   readonly isFetch: boolean;
+  /** Absent for a removed key. */
+  readonly unreported?: UnreportedFiles;
 }
 
-/** A host that asks, and is offered the files that it has, has that commit too. One that takes nothing has nothing. */
-export function afterVisit(before: History | undefined, visit: Visit, now: string): History | undefined {
-  const { user, host, digest, commit, channel, stable } = visit;
-  if (!visit.isFetch && before?.digest !== digest) return before && { ...before, lastSeen: now, isBehind: true };
+export function emptyHistory(user: string, host: string): History {
+  return { version: FORMAT_VERSION, user, host, lastSeen: "", digest: "", isBehind: true, had: [], unreported: [] };
+}
 
-  const had = [...(before?.had ?? [])];
+/** A host that asks, and is offered the files that it has, has that commit too. */
+export function afterVisit(before: History, visit: Visit, now: string): History {
+  const { digest, commit, channel, stable } = visit;
+  const isTaken = visit.isFetch || before.digest === digest;
+  const seen = afterOffer(before, visit.unreported, isTaken, now);
+  if (!isTaken) return { ...seen, isBehind: true };
+
+  const had = [...before.had];
   const last = had.at(-1);
-  const isSame = last && last.commit === commit && last.channel === channel && before?.digest === digest;
+  const isSame = last && last.commit === commit && last.channel === channel && before.digest === digest;
   if (isSame) had[had.length - 1] = { ...last, to: now };
   else had.push({ commit, channel, from: now, to: now });
-  return {
-    version: FORMAT_VERSION,
-    user,
-    host,
-    lastSeen: now,
-    digest,
-    stable,
-    isBehind: false,
-    had: had.slice(-MOST_HOLDINGS),
-  };
+  return { ...seen, digest, stable, isBehind: false, had: had.slice(-MOST_HOLDINGS) };
+}
+
+export function afterOffer(
+  before: History,
+  files: UnreportedFiles | undefined,
+  isTaken: boolean,
+  now: string,
+): History {
+  const unreported = files ? spellsAfterOffer(before.unreported, files, isTaken, now) : before.unreported;
+  return { ...before, lastSeen: now, unreported };
 }
 
 /** With only what the host had at `time` or later. Nothing, if it has not been seen since. */
@@ -59,17 +69,24 @@ export function since(history: History, time: string): History | undefined {
   if (history.lastSeen < time) return undefined;
   // A host has a commit until it takes the next.
   const had = history.had.filter((_, index) => (history.had[index + 1]?.from ?? time) >= time);
-  return { ...history, had };
+  return { ...history, had, unreported: history.unreported.filter(({ to }) => to >= time) };
 }
 
 /** Throws for a text that is damaged, or in a newer format. */
 export function parseHistory(text: string, id: string): History {
   const place = `deliveries/${id}.json`;
   const stored = parseStored(text, place, FORMAT_VERSION);
-  const { user, host, lastSeen, digest, had } = stored;
-  const isHolding = (each: unknown): boolean => isObject(each) && isStringList([each.from, each.to]);
-  if (!isStringList([user, host, lastSeen, digest]) || !Array.isArray(had) || !had.every(isHolding)) {
-    throw new DamagedFile(place);
-  }
+  const { user, host, lastSeen, digest, had, unreported } = stored;
+  const isWhole =
+    isStringList([user, host, lastSeen, digest]) && isListOf(had, isHolding) && isListOf(unreported, isUnreportedSpell);
+  if (!isWhole) throw new DamagedFile(place);
   return stored as unknown as History;
+}
+
+function isHolding(value: unknown): boolean {
+  return isObject(value) && isStringList([value.from, value.to]);
+}
+
+function isListOf(value: unknown, isItem: (item: unknown) => boolean): boolean {
+  return Array.isArray(value) && value.every(isItem);
 }

@@ -4,16 +4,14 @@ import { accessSync, constants, mkdirSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, unlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../framework/support/errors.js";
-import { DAY_MS, dayOf, lifeLeftMs } from "./days.js";
+import { DAY_MS, DAYS_TO_TRUST_CLOCK, dayOf, lifeLeftMs } from "./days.js";
+import { FOLDER_MODE, listIds, unlessMissing } from "./folder.js";
 import type { PartStore } from "./part.js";
 import { RETENTION_DAYS } from "./types.js";
 
 const PART = ".json";
 /** An empty file beside a part whose writer has closed. */
 const FREE = ".free";
-/** The parts name restricted prompts. */
-export const FOLDER_MODE = 0o770;
-export const DAYS_TO_TRUST_CLOCK = 7;
 
 export class FolderParts implements PartStore {
   readonly name = "the data folder";
@@ -30,7 +28,7 @@ export class FolderParts implements PartStore {
   }
 
   ids(day: string): Promise<string[]> {
-    return this.#idsOf(day, PART);
+    return listIds(join(this.#folder, day), PART);
   }
 
   read(day: string, id: string): Promise<string | undefined> {
@@ -52,7 +50,7 @@ export class FolderParts implements PartStore {
 
   /** Becomes the writer of a free part, if there is one. Only one process can succeed in deleting its marker. */
   async take(day: string): Promise<string | undefined> {
-    for (const id of await this.#idsOf(day, FREE)) {
+    for (const id of await listIds(join(this.#folder, day), FREE)) {
       if (await unlessMissing(unlink(this.#path(day, id, FREE)).then(() => true))) return id;
     }
     return undefined;
@@ -70,16 +68,7 @@ export class FolderParts implements PartStore {
     for (const day of expired) await rm(join(this.#folder, day), { recursive: true, force: true });
   }
 
-  async #idsOf(day: string, extension: string): Promise<string[]> {
-    const names = (await unlessMissing(readdir(join(this.#folder, day)))) ?? [];
-    return names.filter((name) => name.endsWith(extension)).map((name) => name.slice(0, -extension.length));
-  }
-
   #path(day: string, id: string, extension: string): string {
     return join(this.#folder, day, id + extension);
   }
-}
-
-export function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
-  return work.catch((error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? undefined : Promise.reject(error)));
 }

@@ -1,12 +1,13 @@
+import { messageOf } from "../../framework/support/errors.js";
 import { ensured } from "../../framework/support/maps.js";
 import { Counts } from "./counts.js";
 import { firstOfLast } from "./days.js";
+import type { Deliveries } from "./deliveries.js";
 import type { Ledger } from "./ledger.js";
 import { People } from "./people.js";
 import type { Subject, Subjects } from "./subjects.js";
 import { type Identity, MOST_HOSTS, MOST_VERSIONS, Tally } from "./tally.js";
 import { RETENTION_DAYS, type UsageReport, type UsageRow, verdictSince } from "./types.js";
-import { fileGroup, type Unreported } from "./unreported.js";
 
 const MOST_WARNINGS = 10;
 
@@ -51,15 +52,17 @@ function timeText(time: number): string | null {
 /** Adds up the last `days` days. */
 export async function reportOn(
   ledger: Ledger,
-  unreported: Unreported,
+  deliveries: Deliveries,
   subjects: Subjects,
   days: number,
 ): Promise<UsageReport> {
   const [from, to] = [firstOfLast(days), firstOfLast(1)];
   const warnings: string[] = [];
-  const groups = await unreported.read((warning) => warnings.push(warning));
+  const unreported = await deliveries.lastUnreported().catch((error) => {
+    warnings.push(`It is not known which hosts report their use. ${messageOf(error)}`);
+  });
   const lastUnreported = ({ file }: Subject): number | undefined =>
-    file && (groups ? groups.get(fileGroup(file.startedAs, file.source)) : Date.now());
+    file && (unreported ? unreported.get(file.startedAs, file.source) : Date.now());
   const sums = new Map(
     subjects.all().map((each) => [each.fullName, new Sum(each, each.version, lastUnreported(each))]),
   );

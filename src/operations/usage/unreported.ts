@@ -1,23 +1,9 @@
 // Which files have gone to hosts that do not report their use. Such an item may be in use though nothing is counted.
 
-import { hash } from "node:crypto";
-import QuickLRU from "quick-lru";
-import type { Caller } from "../../framework/access/caller.js";
-import type { Call, Outcome } from "../../framework/core/call.js";
-import { HOSTS } from "../../framework/hosts/hosts.js";
-import { MCPError } from "../../framework/protocol/errors.js";
-import { isObject } from "../../framework/protocol/guards.js";
-import { SYNC_LIST } from "../../framework/protocol/sync.js";
-import type { ServerInternals } from "../../framework/server/internals.js";
-import { DamagedFile, parseStored } from "../../framework/storage/stored.js";
-import { messageOf } from "../../framework/support/errors.js";
-import { DAY_MS } from "./days.js";
-import { type DeliveryRecords, recordPlaces } from "./delivery-records.js";
-import { RETENTION_DAYS, type UsageKind } from "./types.js";
+import { isObject, isStringList } from "../../framework/protocol/guards.js";
+import type { View } from "../../framework/sources/view.js";
+import type { UsageKind } from "./types.js";
 
-const FORMAT_VERSION = 1;
-const NAME = "unreported";
-const REPEAT_MS = 3_600_000;
 const KINDS: readonly UsageKind[] = ["prompt", "skill", "subagent"];
 
 /** What the hook can see in each host. Gemini CLI does not tell a hook which command was typed. */
@@ -28,124 +14,72 @@ const REPORTED = new Map<string, readonly UsageKind[]>([
   ["gemini", ["skill", "subagent"]],
 ]);
 
-/** One place that files have gone to. A later delivery there replaces them. */
+/** Where files go. */
 export interface Receiver {
-  readonly caller: Caller | undefined;
   readonly host: string;
-  readonly way: string;
+  /** A delivery replaces the files that came to the same host in the same way. */
+  readonly way: "marketplace" | "home" | "project";
   /** It takes Cuecard's hook, if the library has that on. */
   readonly takesHook: boolean;
 }
 
-interface Stored {
-  readonly version: number;
-  readonly lastSeen: number;
-  /** By `fileGroup`: when the receiver began to report them or lost them, or null if it has done neither. */
-  readonly until: Record<string, number | null>;
+/** The items of these kinds in these sources. */
+export interface UnreportedFiles extends Pick<Receiver, "way"> {
+  readonly kinds: readonly UsageKind[];
+  readonly sources: readonly string[];
 }
 
-/** The items of one source that a host starts in one way. */
-export function fileGroup(kind: UsageKind, source: string): string {
-  return `${kind} ${source}`;
+/** A time during which a host had such files. */
+export interface UnreportedSpell extends UnreportedFiles {
+  /** When the host last asked for them or, once it is over, when it took others. In ISO 8601. */
+  readonly to: string;
+  readonly isOver: boolean;
 }
 
-const records = new WeakMap<ServerInternals, Unreported>();
+export function findUnreportedFiles(view: View, { host, way, takesHook }: Receiver): UnreportedFiles {
+  const hasHook = takesHook && view.releases.some(({ reportsUsage }) => reportsUsage);
+  const reported = (hasHook && REPORTED.get(host)) || [];
+  const kinds = KINDS.filter((kind) => !reported.includes(kind));
+  return { way, kinds, sources: view.sources().map(({ source }) => source.name) };
+}
 
-export class Unreported {
-  /** Where the record outlives this process, besides Redis. */
-  folder: string | undefined;
-  readonly #server: ServerInternals;
-  readonly #recent = new QuickLRU<string, string>({ maxSize: 10_000, maxAge: REPEAT_MS });
-  #writing: Promise<void> = Promise.resolve();
+/** A host that has not taken what it was offered still has what it had. */
+export function spellsAfterOffer(
+  before: readonly UnreportedSpell[],
+  offered: UnreportedFiles,
+  isTaken: boolean,
+  now: string,
+): UnreportedSpell[] {
+  const others = before.filter((spell) => !areSameFiles(spell, offered));
+  const spells = others.map((spell) => {
+    const endsNow = isTaken && spell.way === offered.way && !spell.isOver;
+    return endsNow ? { ...spell, to: now, isOver: true } : spell;
+  });
+  if (offered.kinds.length > 0 && offered.sources.length > 0) spells.push({ ...offered, to: now, isOver: false });
+  return spells;
+}
 
-  constructor(server: ServerInternals) {
-    this.#server = server;
-  }
+export function isUnreportedSpell(value: unknown): boolean {
+  return isObject(value) && typeof value.to === "string" && isStringList(value.kinds) && isStringList(value.sources);
+}
 
-  /** Nothing, unless the server's usage is tracked. */
-  static of(server: ServerInternals): Unreported | undefined {
-    return records.get(server);
-  }
+/** For each kind of item in each source, the latest time at which some host had it and did not report. */
+export class LastUnreported {
+  readonly #times = new Map<string, number>();
 
-  begin(): void {
-    records.set(this.#server, this);
-    this.#server.singletons.own(NAME, () => this.#writing);
-  }
-
-  /** A sync names the hosts that it writes for. An export, or an older sync, names none, and may reach any. */
-  noteSync({ method, caller, params }: Call, outcome: Outcome): void {
-    if (method !== SYNC_LIST || outcome instanceof MCPError) return;
-    const { hosts, isForHome } = params;
-    const ids = Array.isArray(hosts) ? HOSTS.flatMap(({ id }) => (hosts.includes(id) ? id : [])) : ["other"];
-    // The hook cannot renew an issuer's token.
-    const takesHook = isForHome === true && (!caller || caller.isPersonalKey || caller.id.startsWith("key:"));
-    for (const host of ids) this.note({ caller, host, way: isForHome === true ? "home" : "project", takesHook });
-  }
-
-  note({ caller, host, way, takesHook }: Receiver): void {
-    const view = this.#server.registry.viewFor(caller);
-    const hasHook = takesHook && view.releases.some(({ reportsUsage }) => reportsUsage);
-    const kinds = KINDS.filter((kind) => !hasHook || !REPORTED.get(host)?.includes(kind));
-    // Callers with no identity cannot be told apart, so one's delivery does not replace another's.
-    const id = hash("sha256", JSON.stringify([caller?.userId ?? kinds, host, way])).slice(0, 32);
-    const state = `${view.revision} ${kinds} ${view.key}`;
-    if (this.#recent.get(id) === state) return;
-    this.#recent.set(id, state);
-    const groups = view.sources().flatMap(({ source }) => kinds.map((kind) => fileGroup(kind, source.name)));
-    this.#writing = this.#writing
-      .then(() => this.#write(id, groups))
-      .catch((err) => {
-        this.#recent.delete(id);
-        this.#server.logger.warn({ err }, "The record of hosts that do not report could not be kept");
-      });
-  }
-
-  /** For each `fileGroup`, the latest time at which a host had it and did not report. Gives nothing if that is not known. */
-  async read(warn: (warning: string) => void): Promise<Map<string, number> | undefined> {
-    await this.#writing;
-    const now = Date.now();
-    const latest = new Map<string, number>();
-    try {
-      const ids = await Promise.all(this.#places().map((place) => place.ids()));
-      for (const id of new Set(ids.flat())) {
-        for (const [group, until] of Object.entries(await this.#read(id))) {
-          latest.set(group, Math.max(until ?? now, latest.get(group) ?? 0));
-        }
-      }
-      return latest;
-    } catch (error) {
-      warn(`It is not known which hosts report their use. ${messageOf(error)}`);
-      return undefined;
+  add({ kinds, sources, to, isOver }: UnreportedSpell): void {
+    const time = isOver ? Date.parse(to) : Date.now();
+    for (const kind of kinds) {
+      for (const source of sources) this.#times.set(`${kind} ${source}`, Math.max(time, this.get(kind, source)));
     }
   }
 
-  async #write(id: string, groups: string[]): Promise<void> {
-    const now = Date.now();
-    const before = await this.#read(id).catch((error) => {
-      if (error instanceof DamagedFile) return {};
-      throw error;
-    });
-    const ended = Object.entries<number | null>(before).map(([group, until]) => [group, until ?? now]);
-    const until = Object.fromEntries([...ended, ...groups.map((group) => [group, null])]);
-    if (Object.keys(until).length === 0) return;
-    const stored: Stored = { version: FORMAT_VERSION, lastSeen: now, until };
-    await Promise.all(this.#places().map((place) => place.write(id, JSON.stringify(stored))));
+  /** In milliseconds since the epoch, or 0. */
+  get(kind: UsageKind, source: string): number {
+    return this.#times.get(`${kind} ${source}`) ?? 0;
   }
+}
 
-  /** The newest copy. A receiver that has not been seen for as long as figures are kept is taken to be gone. */
-  async #read(id: string): Promise<Stored["until"]> {
-    let newest: Omit<Stored, "version"> = { lastSeen: Date.now() - RETENTION_DAYS * DAY_MS, until: {} };
-    for (const text of await Promise.all(this.#places().map((place) => place.read(id)))) {
-      if (text === undefined) continue;
-      const file = `${NAME}/${id}.json`;
-      const { lastSeen, until } = parseStored(text, file, FORMAT_VERSION);
-      if (typeof lastSeen !== "number" || !isObject(until)) throw new DamagedFile(file);
-      if (lastSeen > newest.lastSeen) newest = { lastSeen, until: until as Stored["until"] };
-    }
-    return newest.until;
-  }
-
-  #places(): DeliveryRecords[] {
-    return recordPlaces(this.#server, NAME, this.folder);
-  }
+function areSameFiles(a: UnreportedFiles, b: UnreportedFiles): boolean {
+  return JSON.stringify([a.way, a.kinds, a.sources]) === JSON.stringify([b.way, b.kinds, b.sources]);
 }

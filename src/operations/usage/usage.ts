@@ -12,7 +12,6 @@ import { pseudonymizer } from "./people.js";
 import { reportOn } from "./report.js";
 import { statusOf } from "./status.js";
 import type { LibraryStatus, PersonRow, UsageReport } from "./types.js";
-import { Unreported } from "./unreported.js";
 import { Uses } from "./uses.js";
 
 /** @example trackUsage(server, { data: "/var/lib/cuecard", adminRoles: ["platform"] }); */
@@ -54,7 +53,7 @@ function adminRule(roles: readonly string[]): Rule {
 class Usage implements UsageReader {
   readonly #server: MCPServer;
   readonly #uses: Uses;
-  readonly #unreported: Unreported;
+  readonly #deliveries: Deliveries;
   #admins = adminRule([]);
   #folder: FolderParts | undefined;
   #ledger: Ledger | undefined;
@@ -62,7 +61,7 @@ class Usage implements UsageReader {
   constructor(server: MCPServer) {
     this.#server = server;
     this.#uses = new Uses(server.internals);
-    this.#unreported = new Unreported(server.internals);
+    this.#deliveries = Deliveries.of(server.internals);
   }
 
   /** Later options win, as the command's flags do over a module's. */
@@ -71,8 +70,7 @@ class Usage implements UsageReader {
     if (adminRoles !== undefined) this.#admins = adminRule(adminRoles);
     if (data === undefined) return;
     this.#folder = new FolderParts(join(resolve(data), "usage"));
-    Deliveries.of(this.#server.internals).folder = join(resolve(data), "deliveries");
-    this.#unreported.folder = join(resolve(data), "unreported");
+    this.#deliveries.histories.folder = join(resolve(data), "deliveries");
   }
 
   begin({ observers }: Assembly): void {
@@ -82,10 +80,8 @@ class Usage implements UsageReader {
     this.#ledger = ledger;
     this.#server.onClose(() => ledger.close());
     methods.define(adminMethods(this.#admins, (caller) => this.isAdmin(caller), this));
-    this.#unreported.begin();
     observers.push({
       end: (call, outcome) => {
-        this.#unreported.noteSync(call, outcome);
         const use = this.#uses.useIn(call, outcome);
         if (use) ledger.addUse(use, call.caller && pseudonymOf(call.caller.userId));
       },
@@ -101,13 +97,12 @@ class Usage implements UsageReader {
     // The settings say whether there is a Redis, so they must be final.
     if (!this.#ledger) internals.start();
     internals.registry.requireReady();
-    return reportOn(this.#ledger as Ledger, this.#unreported, this.#uses.subjects, checkDays(days));
+    return reportOn(this.#ledger as Ledger, this.#deliveries, this.#uses.subjects, checkDays(days));
   }
 
   async people({ days }: { days?: number } = {}): Promise<PersonRow[]> {
-    const { internals } = this.#server;
-    internals.registry.requireReady();
-    return Deliveries.of(internals).rows({ days: days === undefined ? undefined : checkDays(days) });
+    this.#server.internals.registry.requireReady();
+    return this.#deliveries.rows({ days: days === undefined ? undefined : checkDays(days) });
   }
 
   status(): LibraryStatus {

@@ -1,15 +1,15 @@
-// Where the record of deliveries is kept: one small text for each person and host.
+// Where histories are kept, as text: in a folder, in Redis or in memory.
 
 import { randomUUID } from "node:crypto";
-import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Store } from "../../framework/cluster/cluster.js";
 import type { ServerInternals } from "../../framework/server/internals.js";
 import { DAY_MS } from "./days.js";
-import { FOLDER_MODE, unlessMissing } from "./folder-parts.js";
+import { FOLDER_MODE, listIds, unlessMissing } from "./folder.js";
 import { RETENTION_DAYS } from "./types.js";
 
-export interface DeliveryRecords {
+export interface HistoryStore {
   ids(): Promise<string[]>;
   read(id: string): Promise<string | undefined>;
   write(id: string, text: string): Promise<void>;
@@ -18,34 +18,32 @@ export interface DeliveryRecords {
 
 const LIFE_MS = RETENTION_DAYS * DAY_MS;
 const EXTENSION = ".json";
+const INDEX = "deliveries";
 
 /** In the folder if there is one, in Redis if there is that, and otherwise in memory. */
-export function recordPlaces(server: ServerInternals, index: string, folder: string | undefined): DeliveryRecords[] {
-  const inFolder = folder === undefined ? [] : [recordsInFolder(folder)];
+export function historyStores(server: ServerInternals, folder: string | undefined): HistoryStore[] {
+  const inFolder = folder === undefined ? [] : [folderHistories(folder)];
   if (folder !== undefined && !server.settings.cluster) return inFolder;
-  return [...inFolder, recordsInStore(server.serving.parts.store, index)];
+  return [...inFolder, keyedHistories(server.serving.parts.store)];
 }
 
-function recordsInStore(store: Store, index: string): DeliveryRecords {
+function keyedHistories(store: Store): HistoryStore {
   return {
-    ids: () => store.members(index),
-    read: (id) => store.get(`${index}:${id}`),
+    ids: () => store.members(INDEX),
+    read: (id) => store.get(`${INDEX}:${id}`),
     async write(id, text) {
-      await Promise.all([store.set(`${index}:${id}`, text, LIFE_MS), store.addMember(index, id, LIFE_MS)]);
+      await Promise.all([store.set(`${INDEX}:${id}`, text, LIFE_MS), store.addMember(INDEX, id, LIFE_MS)]);
     },
     async delete(id) {
-      await Promise.all([store.delete(`${index}:${id}`), store.removeMember(index, id)]);
+      await Promise.all([store.delete(`${INDEX}:${id}`), store.removeMember(INDEX, id)]);
     },
   };
 }
 
-function recordsInFolder(folder: string): DeliveryRecords {
+function folderHistories(folder: string): HistoryStore {
   const place = (id: string): string => join(folder, id + EXTENSION);
   return {
-    async ids() {
-      const names = (await unlessMissing(readdir(folder))) ?? [];
-      return names.filter((name) => name.endsWith(EXTENSION)).map((name) => name.slice(0, -EXTENSION.length));
-    },
+    ids: () => listIds(folder, EXTENSION),
     read: (id) => unlessMissing(readFile(place(id), "utf8")),
     async write(id, text) {
       const draft = join(folder, `${randomUUID()}.tmp`);
