@@ -52,10 +52,23 @@ function writeLibrary(folder, each, { subagents, paths, mcp, ...hooks }) {
   }
 }
 
+const homeAt = (folder) => ({ HOME: folder, XDG_CACHE_HOME: join(folder, ".cache") });
+
+/** Cuecard puts the plugin that holds Claude Code's hooks among the skills. Only the library's items are numbered. */
+const countItems = (folder) => readdirSync(folder).filter((name) => /^[a-z]+-\d+(?:\.md)?$/.test(name)).length;
+
+/** So that the next run is a first one, with nothing written and nothing cached. */
+function startAfresh(project, home) {
+  const written = readdirSync(project).filter((name) => name !== ".rulesync");
+  for (const path of [home, ...written.map((name) => join(project, name))]) {
+    rmSync(path, { recursive: true, force: true });
+  }
+}
+
 /** On the load's core. */
-async function serve(library) {
+async function serve(library, env) {
   const script = `exec "$0" "$1" serve "$2" --port 0 --no-watch 2>&1`;
-  const { line, child } = launch("sh", ["-c", script, process.execPath, CLI, library]);
+  const { line, child } = launch("sh", ["-c", script, process.execPath, CLI, library], { env });
   return { url: /http\S+/.exec(await line(/http:/))[0], stop: () => child.kill() };
 }
 
@@ -64,8 +77,8 @@ export async function sync(entrant) {
   const [project, home] = [scratchPath(), scratchPath()];
   const library = join(project, ".rulesync");
   writeLibrary(library, work.each, LAYOUTS[server] ?? LAYOUTS.cuecard);
-  const remote = work.remote && server === "cuecard" ? await serve(library) : undefined;
-  const options = { cwd: project, env: { HOME: home } };
+  const remote = work.remote && server === "cuecard" ? await serve(library, homeAt(scratchPath())) : undefined;
+  const options = { cwd: project, env: homeAt(home) };
   const start = {
     cuecard: () =>
       launchNode(
@@ -83,20 +96,18 @@ export async function sync(entrant) {
 
   return {
     async round() {
-      for (const written of work.again ? [] : readdirSync(project).filter((name) => name !== ".rulesync")) {
-        rmSync(join(project, written), { recursive: true, force: true });
-      }
+      if (!work.again) startAfresh(project, home);
       const startedAt = performance.now();
       const { child, closed } = start();
       const [, [code]] = await Promise.all([text(child.stdout), closed]);
       const time = performance.now() - startedAt;
       assert.equal(code, 0);
       for (const folder of [".claude/commands", ".claude/skills", ".opencode/commands"]) {
-        assert.equal(readdirSync(join(project, folder)).length, work.each);
+        assert.equal(countItems(join(project, folder)), work.each);
       }
       if (server !== "floor") {
         for (const folder of [".claude/agents", ".claude/rules", ".opencode/agents"]) {
-          assert.equal(readdirSync(join(project, folder)).length, work.each / 5);
+          assert.equal(countItems(join(project, folder)), work.each / 5);
         }
         assert.match(readFileSync(join(project, ".mcp.json"), "utf8"), /server-4/);
       }
