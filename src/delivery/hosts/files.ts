@@ -3,7 +3,7 @@
 import { hash } from "node:crypto";
 import type { Contents, SharedFile } from "../../framework/share/share.js";
 import { digestOf } from "../../library/formats/digest.js";
-import { joinPath } from "../../library/trees/paths.js";
+import { ancestorsOf, joinPath } from "../../library/trees/paths.js";
 import type { DeliveredFile } from "./delivery.js";
 
 export function newFile(path: string, content: string | Uint8Array): DeliveredFile {
@@ -23,6 +23,11 @@ export function withBytes({ path, digest, size, executable }: SharedFile, conten
 
 export function inFolder(folder: string, files: DeliveredFile[]): DeliveredFile[] {
   return files.map((file) => ({ ...file, path: joinPath(folder, file.path) }));
+}
+
+/** The path of each file, and of each folder above one. */
+export function occupiedPaths(files: readonly SharedFile[]): Set<string> {
+  return new Set(files.flatMap(({ path }) => [path, ...ancestorsOf(path)]));
 }
 
 export function fingerprintOf(inputs: unknown): string {

@@ -81,7 +81,10 @@ class Marketplace {
     const isClaude = this.#host.id === "claude";
     const reporter = this.#reportsUsage ? this.#addUsagePlugin() : undefined;
     if (isClaude) this.#addBundle();
-    const emptied = [...new Set(withdrawn)].filter((name) => name === pluginName(name) && !this.#isListed(name)).sort();
+    const listed = new Set(this.plan.plugins.map(({ name }) => folded(name)));
+    const emptied = [...new Set(withdrawn)]
+      .filter((name) => name === pluginName(name) && !listed.has(folded(name)))
+      .sort();
     for (const name of emptied) this.#addNew([], { label: this.#label(name, name) });
 
     const entry = ({ name, description }: Pick<ListedPlugin, "name" | "description">): object => {
@@ -122,15 +125,16 @@ class Marketplace {
     const rest = offers.filter((offer) => !comesWithPlugin(offer, host, offers));
     if (rest.length === 0) return;
     const companion = takeName([`${name}-extras`], this.#taken);
-    this.#list(companion, source, rest, `What ${host.title} does not load from the plugin ${name}`);
-    if (this.#isListed(companion)) this.#companions.set(name, companion);
+    const isListed = this.#list(companion, source, rest, `What ${host.title} does not load from the plugin ${name}`);
+    if (isListed) this.#companions.set(name, companion);
   }
 
-  /** Makes a plugin of `offers`, unless none of them can be written. */
-  #list(name: string, source: SharedSource, offers: Offer[], description?: string): void {
+  /** Makes a plugin of `offers`, unless none of them can be written. Says whether it did. */
+  #list(name: string, source: SharedSource, offers: Offer[], description?: string): boolean {
     const { items } = this.#addNew(offers, { label: this.#label(name, source.name), manifest: { description } });
     if (items.length === 0) this.plan.parcels.pop();
     else this.plan.plugins.push({ name, source: source.name, description, isOptional: source.isOptional ?? false });
+    return items.length > 0;
   }
 
   /** One plugin reports for all, so the others keep their bytes. Gives its name. */
@@ -160,10 +164,6 @@ class Marketplace {
     this.plan.parcels.push(parcel);
     this.plan.omissions.push(...omissions);
     return parcel;
-  }
-
-  #isListed(name: string): boolean {
-    return this.plan.plugins.some((each) => folded(each.name) === folded(name));
   }
 
   #label(name: string, source: string): Label {

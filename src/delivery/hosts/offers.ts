@@ -1,6 +1,8 @@
 // Which of a share's items a target may have at all, whatever its hosts can take.
 
 import type { Share, SharedFile, SharedItem, SharedPlugin, SharedSource } from "../../framework/share/share.js";
+import { groupBy } from "../../framework/support/maps.js";
+import { memoized } from "../../framework/support/memoized.js";
 import { isForPeopleOnly } from "../../library/formats/convert.js";
 import type { Callable, Label, Omission, Target } from "./delivery.js";
 import { filesFor } from "./folders.js";
@@ -58,8 +60,9 @@ export function gatherOffers(share: Share, target: Target): Offers {
   for (const source of share.sources.filter((each) => isWanted(each, target))) {
     const plugins = source.plugins.flatMap((plugin) => openPart(offerPlugin(plugin, source, pluginNames)) ?? []);
     offers.plugins.push(...plugins);
+    const pluginsByName = groupBy(plugins, ({ name }): string | undefined => name);
     for (const item of source.items) {
-      const owner = plugins.find(({ name }) => name === item.plugin);
+      const owner = pluginsByName.get(item.plugin)?.[0];
       const offer = openPart(offerItem(item, source, owner));
       if (!offer) continue;
       if (isAllowed(item, source)) offers.items.push(offer, ...aliasesOf(offer));
@@ -67,6 +70,12 @@ export function gatherOffers(share: Share, target: Target): Offers {
     }
   }
   return offers;
+}
+
+const itemsByPlugin = memoized(({ items }: SharedSource) => groupBy(items, ({ plugin }) => plugin));
+
+export function itemsInPlugin(source: SharedSource, name: string): readonly SharedItem[] {
+  return itemsByPlugin(source).get(name) ?? [];
 }
 
 /** Nothing, for a kind whose use is not counted. */
@@ -92,7 +101,7 @@ function isAllowed({ kind }: SharedItem, { allow }: SharedSource): boolean {
 function offerPlugin(plugin: SharedPlugin, source: SharedSource, taken: Set<string>): OfferedPlugin {
   const { name, path } = plugin;
   const deliveredName = takeName([name, `${source.name}-${name}`], taken);
-  const unallowed = source.items.filter((item) => item.plugin === name && !isAllowed(item, source));
+  const unallowed = itemsInPlugin(source, name).filter((item) => !isAllowed(item, source));
   const label: Label = { id: path, kind: "plugin", name, source: source.name };
   return { ...plugin, label, source, deliveredName, unallowed: unallowed.map(({ id }) => id) };
 }

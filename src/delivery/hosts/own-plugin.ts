@@ -5,12 +5,14 @@ import { isObject } from "../../framework/protocol/guards.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
 import { type Contents, itemFiles } from "../../framework/share/share.js";
 import { messageOf } from "../../framework/support/errors.js";
+import { groupBy } from "../../framework/support/maps.js";
+import { memoized } from "../../framework/support/memoized.js";
 import { isScript } from "../../library/formats/runnable.js";
 import { decode } from "../../library/formats/text.js";
-import { isInside, nameOf, parentOf, pathFrom, resolveInside } from "../../library/trees/paths.js";
+import { nameOf, parentOf, pathFrom, resolveInside } from "../../library/trees/paths.js";
 import { allowedSettings } from "./allow.js";
-import type { Callable, DeliveredFile } from "./delivery.js";
-import { inFolder, jsonFile, versionOf } from "./files.js";
+import type { Callable } from "./delivery.js";
+import { inFolder, jsonFile, occupiedPaths, versionOf } from "./files.js";
 import { filesFor } from "./folders.js";
 import { subagentName } from "./item-names.js";
 import { callable, type Offer, type OfferedPlugin } from "./offers.js";
@@ -38,10 +40,9 @@ export function comesWithPlugin(offer: Offer, host: Host, siblings: readonly Off
   if (offer.isAlias) return false;
   if (kind === "skill" || offer.id.endsWith("/SKILL.md")) return true;
   if (kind === "prompt") {
-    const isLoaded = (each: Offer): boolean =>
-      each.kind === "prompt" && COMMAND_DIALECTS[id]?.includes(each.dialect) === true;
-    const stem = (each: Offer): string => each.id.replace(/\.\w+$/, "");
-    return isLoaded(offer) || siblings.some((each) => isLoaded(each) && stem(each) === stem(offer));
+    // `fix.md` and `fix.toml` are one command, written for two hosts.
+    const twins = [offer, ...(promptsByStem(siblings).get(withoutExtension(offer.id)) ?? [])];
+    return twins.some((each) => COMMAND_DIALECTS[id]?.includes(each.dialect));
   }
   if (kind === "subagent") return id !== "codex" && (dialect === id || (id === "copilot" && dialect === "claude"));
   if (kind === "instruction") return id === "gemini" && dialect === id;
@@ -49,7 +50,16 @@ export function comesWithPlugin(offer: Offer, host: Host, siblings: readonly Off
   return dialect === id || nameOf(offer.id) === ".mcp.json";
 }
 
-export interface PluginPlace {
+const promptsByStem = memoized((offers: readonly Offer[]) => {
+  const prompts = offers.filter(({ kind }) => kind === "prompt");
+  return groupBy(prompts, ({ id }) => withoutExtension(id));
+});
+
+function withoutExtension(path: string): string {
+  return path.replace(/\.\w+$/, "");
+}
+
+interface PluginPlace {
   host: Host;
   folder: string;
   place: string;
@@ -137,8 +147,9 @@ function withManifest(
   const own: JsonObject = file ? JSON.parse(decode(file.bytes)) : { description: plugin.entry?.description };
   const entry = allowedSettings(plugin.entry ?? {}, plugin.source.allow);
   const manifest: JsonObject = { ...own, name: plugin.deliveredName };
+  const present = occupiedPaths(files);
   for (const key of COMPONENT_KEYS) {
-    const value = withoutMissingPaths(merged(own[key], entry.settings[key]), files);
+    const value = withoutMissingPaths(merged(own[key], entry.settings[key]), present);
     if (value !== undefined) manifest[key] = value;
   }
   if (stampsVersion && own.version !== undefined) {
@@ -155,11 +166,11 @@ function merged(own: unknown, added: unknown): unknown {
 }
 
 /** A caller who cannot see a file is not to learn its name, nor their host to miss it. */
-function withoutMissingPaths(value: unknown, files: DeliveredFile[]): unknown {
+function withoutMissingPaths(value: unknown, present: ReadonlySet<string>): unknown {
   const isMissing = (each: unknown): boolean => {
     const written = isObject(each) ? each.source : each;
     const path = typeof written === "string" && written.startsWith("./") ? resolveInside("", written) : undefined;
-    return path !== undefined && !files.some((file) => isInside(file.path, path));
+    return path !== undefined && !present.has(path);
   };
   if (Array.isArray(value)) return value.filter((each) => !isMissing(each));
   if (isObject(value)) return Object.fromEntries(Object.entries(value).filter(([, each]) => !isMissing(each)));

@@ -1,24 +1,33 @@
 // A plugin's files as one caller may have them.
 
 import type { Host } from "../../framework/hosts/host.js";
-import type { Contents, SharedFile } from "../../framework/share/share.js";
-import { isInside, parentOf, pathFrom } from "../../library/trees/paths.js";
+import type { Contents, SharedFile, SharedSource } from "../../framework/share/share.js";
+import { groupBy } from "../../framework/support/maps.js";
+import { memoized } from "../../framework/support/memoized.js";
+import { ancestorsOf, parentOf, pathFrom } from "../../library/trees/paths.js";
 import { allowedPluginFiles } from "./allow.js";
 import type { DeliveredFile, Omission } from "./delivery.js";
 import { withBytes } from "./files.js";
 import { unportablePaths } from "./names.js";
-import type { OfferedPlugin } from "./offers.js";
+import { itemsInPlugin, type OfferedPlugin } from "./offers.js";
 import type { Lack } from "./site.js";
 
+const pluginsByFolder = memoized(({ plugins }: SharedSource) => groupBy(plugins, ({ path }) => path));
+
 /** Plugins that share a folder each have all of its files, but not each other's items. */
-export function ownFiles({ name, path, files, source }: OfferedPlugin): SharedFile[] {
-  const sharers = source.plugins.filter((each) => each.path === path && each.name !== name).map((each) => each.name);
-  const theirs = source.items
-    .filter(({ plugin }) => plugin !== undefined && sharers.includes(plugin))
-    .map(({ kind, id }) => pathFrom(path, kind === "skill" ? parentOf(id) : id))
-    .filter((place) => place !== "" && !place.endsWith(".json"));
-  return files.filter((file) => !theirs.some((place) => isInside(file.path, place)));
-}
+export const ownFiles = memoized(({ name, path, files, source }: OfferedPlugin): SharedFile[] => {
+  const sharers =
+    pluginsByFolder(source)
+      .get(path)
+      ?.filter((each) => each.name !== name) ?? [];
+  const theirs = new Set(
+    sharers
+      .flatMap((sharer) => itemsInPlugin(source, sharer.name))
+      .map(({ kind, id }) => pathFrom(path, kind === "skill" ? parentOf(id) : id))
+      .filter((place) => place !== "" && !place.endsWith(".json")),
+  );
+  return files.filter((file) => ![file.path, ...ancestorsOf(file.path)].some((place) => theirs.has(place)));
+});
 
 /** What only a host that loads the whole plugin makes use of. */
 const NO_ITEMS = /^(?:output-styles|themes|monitors|policies|workflows|bin)(?=\/)|^\.?(?:lsp|app)\.json$/;
@@ -26,7 +35,7 @@ const NO_ITEMS = /^(?:output-styles|themes|monitors|policies|workflows|bin)(?=\/
 /** For hosts that get a plugin item by item: what it has besides its items. */
 export function nameOtherParts({ name, label, files, entry, source }: OfferedPlugin, hosts: Host[]): Omission[] {
   if (hosts.length === 0) return [];
-  const hasItems = source.items.some(({ plugin }) => plugin === name);
+  const hasItems = itemsInPlugin(source, name).length > 0;
   if (!hasItems) return [{ label, hosts, reason: "it has nothing that can be converted" }];
   const parts = new Set(files.flatMap(({ path }) => NO_ITEMS.exec(path)?.[0] ?? []));
   if (entry?.lspServers) parts.add("lspServers");

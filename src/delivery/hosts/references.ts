@@ -4,10 +4,11 @@
 import type { Host, PluginFolders } from "../../framework/hosts/host.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
 import type { SharedFile } from "../../framework/share/share.js";
+import { ensured, groupBy } from "../../framework/support/maps.js";
 import { memoized } from "../../framework/support/memoized.js";
 import { isScript } from "../../library/formats/runnable.js";
-import { isInside, parentOf, pathFrom, resolveInside } from "../../library/trees/paths.js";
-import { fingerprintOf, inFolder, withBytes } from "./files.js";
+import { ancestorsOf, isInside, parentOf, pathFrom, resolveInside } from "../../library/trees/paths.js";
+import { fingerprintOf, inFolder, occupiedPaths, withBytes } from "./files.js";
 import { filesFor, KEPT_FILES, KEPT_PLUGINS } from "./folders.js";
 import { subagentName } from "./item-names.js";
 import type { Offer } from "./offers.js";
@@ -76,7 +77,7 @@ function keepPlugin(site: Site, offer: Offer, hosts: readonly Host[], within: Wi
     place,
     label: owner.label,
     items: [],
-    needs: neededFiles(owner),
+    needs: ownFiles(owner),
     inputs: [owner.source.allow, owner.unallowed],
     async write(contents) {
       const { files, lacks } = await readPlugin(owner, contents);
@@ -85,8 +86,6 @@ function keepPlugin(site: Site, offer: Offer, hosts: readonly Host[], within: Wi
   });
   return site.spell(host, `${path}/${place}`, within);
 }
-
-const neededFiles = memoized(ownFiles);
 
 /** Keeps the files that go with an item, unless they are in its plugin's copy. Gives the way to them. */
 function keepFiles(site: Site, offer: Offer, hosts: readonly Host[], within: Within): string | undefined {
@@ -113,19 +112,33 @@ function keptFolder(site: Site, path: string): string {
   return site.target.way === "plugin" ? path : `.${path}`;
 }
 
+/** For each skill's folder, its place among the offers. */
+const skillPositions = memoized((offers: readonly Offer[]) => {
+  const positions = new Map<string, number>();
+  for (const [position, { kind, onlyFor, id }] of offers.entries()) {
+    if (kind === "skill" && onlyFor !== "people" && parentOf(id) !== "")
+      ensured(positions, parentOf(id), () => position);
+  }
+  return positions;
+});
+
 /** A file of a skill that lies beside this one, from the folder that has both. That skill may have a new name. */
 function pathInNeighbour(site: Site, offer: Offer, hosts: readonly Host[], path: string): string | undefined {
-  const holdsIt = ({ kind, onlyFor, id }: Offer): boolean =>
-    kind === "skill" && onlyFor !== "people" && parentOf(id) !== "" && isInside(path, parentOf(id));
-  const skill = site.siblingsOf(offer).find(holdsIt);
+  const siblings = site.siblingsOf(offer);
+  const holders = [path, ...ancestorsOf(path)].flatMap((folder) => skillPositions(siblings).get(folder) ?? []);
+  // A skill may lie inside another, and then both hold the file.
+  const skill = siblings[Math.min(...holders)];
   return skill && site.names.skill(skill, hosts) + path.slice(parentOf(skill.id).length);
 }
 
 /** Nothing, unless the item's plugin has such a file or folder. */
 function pathInPlugin({ owner }: Offer, path: string): string | undefined {
-  const inner = owner && isInside(path, owner.path) ? pathFrom(owner.path, path) : "";
-  return inner && owner?.files.some((file) => isInside(file.path, inner)) ? inner : undefined;
+  if (!owner || !isInside(path, owner.path)) return undefined;
+  const inner = pathFrom(owner.path, path);
+  return inner && pathsInPlugin(owner.files).has(inner) ? inner : undefined;
 }
+
+const pathsInPlugin = memoized(occupiedPaths);
 
 /** `kit:scout` becomes what the host calls that item, unless the host has such names itself. */
 function withHostsNames(site: Site, offer: Offer, host: Host, text: string): string {
@@ -134,14 +147,15 @@ function withHostsNames(site: Site, offer: Offer, host: Host, text: string): str
   if (keepsNames || !text.includes(`${offer.plugin}:`)) return text;
   const { commands, subagents } = site.folders(host);
   return text.replace(QUALIFIED_NAME, (written, plugin: string, name: string) => {
-    const isMeant = (each: Offer): boolean => nameInPlugin(each) === name;
-    const meant = plugin === offer.plugin ? site.siblingsOf(offer).find(isMeant) : undefined;
+    const meant = plugin === offer.plugin ? byNameInPlugin(site.siblingsOf(offer)).get(name)?.[0] : undefined;
     if (!meant) return written;
     if (meant.kind === "subagent" && subagents) return site.names.subagent(meant, host);
     if (meant.kind === "prompt" && commands) return site.names.command(meant, commands.nests);
     return site.names.skill(meant, [host]);
   });
 }
+
+const byNameInPlugin = memoized((offers: readonly Offer[]) => groupBy(offers, nameInPlugin));
 
 function nameInPlugin(offer: Offer): string {
   return offer.kind === "subagent" ? subagentName(offer) : (offer.nestedName?.replaceAll("/", ":") ?? offer.shortName);

@@ -14,8 +14,8 @@ export class Step implements Outcome {
   wanted: { parcel: Parcel; inputs: string } | undefined;
   /** The other target that has written here. */
   owner: string | undefined;
-  /** The place is freed by another step, which goes first. */
-  isVacated = false;
+  /** Nothing is at the place, or another step frees it first. */
+  isFree = false;
 
   result: Result = "unchanged";
   reason: string | undefined;
@@ -96,7 +96,7 @@ export class Step implements Outcome {
   apply(staging: Staging): void {
     const coming = this.after?.files ?? [];
     // The user has had all the time of the download to make an edit.
-    this.isVacated = false;
+    this.isFree = false;
     this.#attempt(() => this.#stopIfBlocked(this.after) || staging.replace(this.place, this.written, coming));
   }
 
@@ -121,13 +121,13 @@ export class Step implements Outcome {
 
   /** The very same files may have been synced under another name of the target, or on another machine. */
   #canTakeOver(coming: WrittenFile[]): boolean {
-    return this.written.length === 0 && !this.isVacated && holds(this.folder.path, this.place, coming);
+    return this.written.length === 0 && !this.isFree && holds(this.folder.path, this.place, coming);
   }
 
   #stopIfBlocked(edition: Edition | undefined): boolean {
     const { folder, place, before, written, owner } = this;
     const coming = edition?.files ?? [];
-    const obstacle = this.isVacated ? undefined : obstacleTo(folder.path, place, written, coming);
+    const obstacle = this.isFree ? undefined : obstacleTo(folder.path, place, written, coming);
     if (!obstacle) return false;
     this.stop("kept", owner ? `sync wrote it for ${owner}` : obstacle);
     this.isBehind = (written.length > 0 || owner !== undefined) && !areSame(written, coming);

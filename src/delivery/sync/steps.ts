@@ -10,6 +10,7 @@ import type { Fault } from "./origins/origin.js";
 import type { RecordedItem } from "./record.js";
 import type { Root } from "./root.js";
 import { Step } from "./step.js";
+import { vacancyTest } from "./survey.js";
 
 export const ELSEWHERE = "this run lacks the variable that led there, such as CLAUDE_CONFIG_DIR";
 
@@ -28,8 +29,10 @@ export function examinePlaces(root: Root, comparison: Comparison): Step[] {
   const offered = new Set(comparison.parcels.map(({ label }) => label.id));
   // On a disk that ignores case, `fix.md` is taken until `Fix.md` has gone.
   const vacated = new Set([...steps].filter(([, { wanted }]) => !wanted).map(([path]) => folded(path)));
+  const isVacant = vacancyTest();
   // A host has one set of names for several folders, so a new item could hide the user's own and overwrite nothing.
   const isUsers = ({ folder, place }: Parcel["namesakes"][number]): boolean => {
+    if (isVacant(folder, place)) return false;
     const path = `${folder}/${place}`;
     return !owners.has(path) && !steps.get(path)?.written.length && existsSync(path);
   };
@@ -38,7 +41,7 @@ export function examinePlaces(root: Root, comparison: Comparison): Step[] {
     const isNew = step.written.length === 0;
     const namesake = isNew ? step.wanted?.parcel.namesakes.find(isUsers) : undefined;
     step.owner = isNew ? owners.get(path) : undefined;
-    step.isVacated = isNew && step.isWanted && vacated.size > 0 && vacated.has(folded(path));
+    step.isFree = isNew && step.isWanted && (isVacant(step.folder.path, step.place) || vacated.has(folded(path)));
     if (namesake) step.stop("kept", `you have one of that name in ${root.paths.at(namesake.folder).name}`);
     else if (step.folder.hosts.length === 0 && !isNew && offered.has(step.label.id)) step.stop("kept", ELSEWHERE);
     else step.examine(root.record.savedAt);

@@ -3,6 +3,7 @@
 import { lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
 import type { SharedFile } from "../../framework/share/share.js";
 import { codeOf } from "../../framework/support/errors.js";
+import { ensured } from "../../framework/support/maps.js";
 import { digestOf } from "../../library/formats/digest.js";
 import { ancestorsOf } from "../../library/trees/paths.js";
 import { folded } from "../hosts/names.js";
@@ -31,6 +32,23 @@ export function statsOf(path: string): Stats | undefined {
   } catch (error) {
     if (codeOf(error) === "ENOTDIR") return undefined;
     throw error;
+  }
+}
+
+/** Tells that nothing is at a place. It lists each folder once, where a look at each new place would cost more. */
+export function vacancyTest(): (folder: string, place: string) => boolean {
+  const listings = new Map<string, Set<string> | "unreadable">();
+  return (folder, place) => {
+    const names = ensured(listings, folder, () => listFolded(folder));
+    return names !== "unreadable" && !names.has(folded(place.replace(/\/.*/s, "")));
+  };
+}
+
+function listFolded(folder: string): Set<string> | "unreadable" {
+  try {
+    return new Set(readdirSync(folder).map(folded));
+  } catch (error) {
+    return codeOf(error) === "ENOENT" ? new Set() : "unreadable";
   }
 }
 

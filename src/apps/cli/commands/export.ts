@@ -65,7 +65,7 @@ async function readAll(origin: Origin, share: Share): Promise<Contents> {
   const contents = new Map<string, Uint8Array>();
   for await (const fetched of origin.read(orders)) {
     if ("fault" in fetched) throw new Error(`Nothing was exported. ${fetched.order.id}: ${fetched.fault}`);
-    for (const [digest, bytes] of fetched.contents) contents.set(digest, bytes);
+    for (const { digest } of fetched.order.files) contents.set(digest, fetched.contents.get(digest) as Uint8Array);
   }
   return contents;
 }
