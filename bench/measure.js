@@ -42,11 +42,16 @@ const DRIVERS = {
 export const LOADS = { listen: http, express: http, stdio, fetch: inProcess, client: inProcess };
 
 const PATIENCE_SECONDS = 300;
-const WARM_ANSWERS = 50_000;
+const WARM_ANSWERS = 200_000;
 
 function median(numbers) {
   const sorted = numbers.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+function medians(samples) {
+  const figures = Object.keys(samples[0]).filter((figure) => samples[0][figure] !== undefined);
+  return Object.fromEntries(figures.map((figure) => [figure, median(samples.map((sample) => sample[figure]))]));
 }
 
 async function step(server, seconds, action) {
@@ -80,8 +85,8 @@ async function warmUp(run, limit) {
   }
 }
 
-/** Resolves to the median of each figure, by server. */
-export async function measure(row, { seconds, rounds, warmup, nodeFlags }) {
+/** Starts one process of each server, and resolves to the figures of its turns, by server. */
+async function takeTurns(row, { seconds, rounds, warmup, nodeFlags }) {
   const entrants = [];
   for (const server of row.servers) {
     await step(server, warmup, async () => {
@@ -99,12 +104,21 @@ export async function measure(row, { seconds, rounds, warmup, nodeFlags }) {
     }
   }
 
-  const figures = {};
-  for (const { server, run, samples } of entrants) {
+  for (const { server, run } of entrants) {
     await step(server, 0, () => run.check?.());
     await run.stop?.();
-    const medianOf = (figure) => [figure, median(samples.map((sample) => sample[figure]))];
-    figures[server] = { ...Object.fromEntries(Object.keys(samples[0]).map(medianOf)), peak: samples.at(-1).peak };
   }
-  return figures;
+  return Object.fromEntries(entrants.map(({ server, samples }) => [server, samples]));
+}
+
+const overProcesses = (processes) => ({ ...medians(processes), rates: processes.map(({ rate }) => rate) });
+const overTurns = (samples) => ({ ...medians(samples), peak: samples.at(-1).peak });
+
+/** Resolves to each server's figures. Processes of one server settle at different speeds, so a load takes several. */
+export async function measure(row, timing) {
+  const sets = [];
+  while (sets.length < (row.driver ? 1 : timing.processes)) sets.push(await takeTurns(row, timing));
+  return Object.fromEntries(
+    row.servers.map((server) => [server, overProcesses(sets.map((set) => overTurns(set[server])))]),
+  );
 }

@@ -14,7 +14,8 @@ Suites: ${names(SUITES)} (default: all)
   --era ERA       ${names(ERAS)}
   --servers A,B   in place of each row's own: ${names(SERVERS)}
   --via NAME      send the rows that use listen() through another interface: ${names(LOADS)}
-  --rounds N      turns for each server
+  --processes N   processes of each server, in a row that is a load
+  --rounds N      turns for each process
   --seconds N     length of a turn
   --warmup N      the most seconds of load before the first turn
   --profile       print where Cuecard spends its time; this slows it
@@ -36,7 +37,7 @@ function positive(flag, text) {
 export function readOptions() {
   const [string, boolean] = [{ type: "string" }, { type: "boolean" }];
   const filters = { only: { ...string, multiple: true }, era: string, servers: string, via: string, profile: boolean };
-  const timing = { rounds: string, seconds: string, warmup: string };
+  const timing = { processes: string, rounds: string, seconds: string, warmup: string };
   const { values, positionals } = parseArgs({
     allowPositionals: true,
     options: { ...filters, ...timing, page: boolean, write: boolean, help: boolean },

@@ -11,14 +11,14 @@ import { SUITES } from "./suites/index.js";
 const failures = [];
 
 async function runSuite(suite, options) {
-  const { seconds, rounds, warmup, ranked } = { ...SUITES[suite], ...options.timing };
+  const { ranked, ...timing } = { ...SUITES[suite], ...options.timing };
   const results = [];
   for (const row of selectRows(suite, options)) {
     console.log(`\n${suite}: ${rowTitle(row)}`);
     const profile = options.profile && row.servers.includes("cuecard") && scratchPath();
     const nodeFlags = profile ? ["--cpu-prof", "--cpu-prof-dir", profile] : [];
     try {
-      const figures = await measure(row, { seconds, rounds, warmup, nodeFlags });
+      const figures = await measure(row, { ...timing, nodeFlags });
       results.push({ row, figures, verdicts: verdicts({ row, figures }, results) });
       printResult(results.at(-1));
       if (profile) printProfile(profile, row);

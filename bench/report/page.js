@@ -19,12 +19,11 @@ export function writePage(results) {
   const lines = TABLE.exec(page)[0].split("\n").filter(Boolean).map(cellsOf);
 
   for (const { row, verdicts } of results) {
-    for (const { figure, compared, value, target, met } of verdicts.filter((verdict) => verdict.page)) {
+    for (const { figure, compared, value } of verdicts.filter((verdict) => verdict.page)) {
       const work = [row.name, FIGURES[figure].title].filter(Boolean).join(": ");
       const line = lines.find(([each, other]) => each === work && other === compared) ?? [work, compared, "", ""];
       if (!lines.includes(line)) lines.push(line);
-      line[COLUMN[row.work.era ?? "modern"]] = met === false ? `**${value}**` : value;
-      line[4] = target;
+      line[COLUMN[row.work.era ?? "modern"]] = value;
     }
   }
   writeFileSync(

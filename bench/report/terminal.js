@@ -13,7 +13,8 @@ export function printResult({ figures, verdicts }) {
       .filter((figure) => values[figure] !== undefined)
       .map((figure) => (show(figure, values[figure]) + (figure === "cpu" ? " CPU" : "")).padStart(15));
     const note = waited(values) ? `   busy ${Math.round(values.busy * 100)}% of the time` : "";
-    console.log(`  ${SERVERS[server].title.padEnd(18)}${cells.join("")}${note}`);
+    const each = values.rates.length > 1 ? `   (${values.rates.map((rate) => show("rate", rate)).join(", ")})` : "";
+    console.log(`  ${SERVERS[server].title.padEnd(18)}${cells.join("")}${each}${note}`);
   }
   for (const verdict of verdicts) {
     console.log(`  > ${verdictText(verdict)}${verdict.byCpu ? ` (${verdict.byCpu} by CPU time)` : ""}`);

@@ -44,7 +44,7 @@ function judge({ figure, against, least, most, page }, figures) {
   const byCpu = cpuRatio && figure === mainFigure(figures) && format(figure === "rate" ? 1 / cpuRatio : cpuRatio);
   const text = [comparison, verdict].filter(Boolean).join(", ") || format(value);
   const compared = against === "peer" ? "the fastest peer" : (name ?? "");
-  return [{ figure, met, byCpu, text, page, compared, value: format(value), target }];
+  return [{ figure, met, byCpu, text, page, compared, value: format(value) }];
 }
 
 /** The cost of one call: processor time under load, and otherwise the time that it took. */

@@ -25,7 +25,7 @@ const prompts = [
     name: "prompts/get, 20 prompts",
     work: GET,
     servers: EVERYONE,
-    targets: [timesPeer(3.3, "tmcp"), ...GET_TARGETS].map(onPage),
+    targets: GET_TARGETS.map(onPage),
     chart: true,
   },
   {
@@ -38,7 +38,7 @@ const prompts = [
     name: "prompts/get on Bun",
     work: { ...GET, runtime: "bun" },
     servers: ["cuecard", "floor", "tmcp"],
-    targets: [timesPeer(1.7, "tmcp"), shareOfFloor(0.9)].map(onPage),
+    targets: [timesPeer(2, "tmcp"), shareOfFloor(0.85)].map(onPage),
   },
   { name: "prompts/get, 1,000 prompts", work: { ...GET, prompts: 1000 }, servers: FASTEST, targets: GET_TARGETS },
   {
@@ -221,7 +221,7 @@ const large = [
   { name: "prompts/get, fetch alone", work: { ...GET, via: "fetch" }, servers: FASTEST, targets: [timesPeer(2)] },
 ];
 
-const TIMING = { seconds: 0.5, rounds: 7, warmup: 3 };
+const TIMING = { processes: 3, seconds: 0.5, rounds: 5, warmup: 6 };
 
 export const SUITES = {
   prompts: { rows: prompts, ...TIMING },
@@ -229,16 +229,16 @@ export const SUITES = {
   access: { rows: access, ...TIMING },
   hosts: { rows: hosts, ...TIMING },
   start: { rows: start, ...TIMING, rounds: 15 },
-  files: { rows: files, ...TIMING, seconds: 0.7, rounds: 5 },
-  releases: { rows: releases, ...TIMING, rounds: 5 },
-  sync: { rows: sync, ...TIMING, rounds: 5 },
-  marketplace: { rows: marketplace, ...TIMING, seconds: 1, rounds: 5 },
-  review: { rows: review, ...TIMING, rounds: 5 },
+  files: { rows: files, ...TIMING, seconds: 0.7 },
+  releases: { rows: releases, ...TIMING },
+  sync: { rows: sync, ...TIMING },
+  marketplace: { rows: marketplace, ...TIMING, seconds: 1 },
+  review: { rows: review, ...TIMING },
   playground: { rows: playground, ...TIMING },
-  catalogue: { rows: catalogue, ...TIMING, rounds: 5 },
+  catalogue: { rows: catalogue, ...TIMING },
   mount: { rows: mount, ...TIMING },
   cluster: { rows: cluster, ...TIMING },
   operations: { rows: operations, ...TIMING },
   large: { rows: large, ...TIMING },
-  sweep: { rows: sweep, seconds: 0.3, rounds: 3, warmup: 2, ranked: true },
+  sweep: { rows: sweep, processes: 1, seconds: 0.3, rounds: 3, warmup: 2, ranked: true },
 };

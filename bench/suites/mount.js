@@ -1,4 +1,4 @@
-import { timesPeer } from "./rows.js";
+import { onPage, timesPeer } from "./rows.js";
 
 export const mount = [
   {
@@ -6,6 +6,6 @@ export const mount = [
     driver: "mount",
     work: { call: "get", prompts: 20 },
     servers: ["cuecard", "mcp-use"],
-    targets: [timesPeer(2, "mcp-use")],
+    targets: [onPage(timesPeer(2, "mcp-use"))],
   },
 ];
