@@ -1,11 +1,13 @@
 // What differs between the ways of serving HTTP.
 
+import { AsyncLocalStorage } from "node:async_hooks";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { gate, makeServer } from "../support/server.js";
+import { gate, makeServer, textOf } from "../support/server.js";
 import { JSON_HEADERS, post, rpc } from "../support/wire.js";
 
 async function mount(handler) {
@@ -23,6 +25,24 @@ test("listen() takes loopback, PORT and /mcp", async () => {
   expect(url).toBe(`http://127.0.0.1:${port}/mcp`);
   expect((await post(new URL("/other", url), rpc("ping"))).status).toBe(404);
   await expect(makeServer().listen(port)).rejects.toMatchObject({ code: "EADDRINUSE" });
+});
+
+test("requests that arrive together each keep the async context that a tracer gave them", async () => {
+  const storage = new AsyncLocalStorage();
+  const enter = ({ request }) => storage.enterWith(request.headers["x-trace"]);
+  subscribe("http.server.request.start", enter);
+  onTestFinished(() => {
+    unsubscribe("http.server.request.start", enter);
+    storage.disable();
+  });
+  const server = makeServer();
+  server.prompt({ name: "trace" }, () => `${storage.getStore()}`);
+  const { url } = await server.listen(0);
+  const traces = Array.from({ length: 20 }, (_, index) => `trace-${index}`);
+  const get = (trace) => post(url, rpc("prompts/get", { name: "trace" }), { "x-trace": trace });
+  // The second time, the connections are open, and so the requests are read in one turn.
+  await Promise.all(traces.map(() => get("first")));
+  expect((await Promise.all(traces.map(get))).map(({ result }) => textOf(result))).toEqual(traces);
 });
 
 test("on loopback a foreign Host gets 403 by default, also when mounted", async () => {

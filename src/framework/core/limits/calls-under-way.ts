@@ -13,6 +13,8 @@ const SWEEP_MS = 1000;
 /** A full server looks for calls whose client has left, but not for each call that it refuses. */
 const SWEEP_WHEN_FULL_MS = 20;
 const ABORT_GRACE_MS = 500;
+/** Not 0: when a field of small integers first holds a time, V8 throws away the compiled code of every call. */
+const NEVER = Number.NEGATIVE_INFINITY;
 
 /** Admits calls within the limits, and keeps track of those that do not end at once. */
 export class CallsUnderWay {
@@ -23,8 +25,8 @@ export class CallsUnderWay {
   readonly #rateLimiter: RateLimiter | undefined;
   readonly #callMs: number;
   /** A time and not a timer, since in a Worker a timer dies with the request that set it. */
-  #sweepDueBy = 0;
-  #sweptAt = 0;
+  #sweepDueBy = NEVER;
+  #sweptAt = NEVER;
   #onIdle: (() => void) | undefined;
   #isClosed = false;
 
@@ -120,7 +122,7 @@ export class CallsUnderWay {
     const intervalMs = Math.min(SWEEP_MS, this.#callMs / 4);
     this.#sweepDueBy = Date.now() + intervalMs + SWEEP_MS;
     later(intervalMs, () => {
-      this.#sweepDueBy = 0;
+      this.#sweepDueBy = NEVER;
       this.#sweep();
       if (this.#calls.length > 0) this.#sweepLater();
     });

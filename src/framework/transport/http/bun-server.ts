@@ -7,7 +7,15 @@ import type { OpenTransport } from "../open-transport.js";
 import { type Listening, reachableHost } from "./address.js";
 import type { Endpoint } from "./endpoint.js";
 import { type BoundPort, FetchTransport } from "./fetch-transport.js";
-import { awaitQuiet, FLUSH_LIMIT_MS, isForEndpoint, type ListenOptions, MCP_PATH, NOT_FOUND } from "./listening.js";
+import {
+  allArrived,
+  awaitQuiet,
+  FLUSH_LIMIT_MS,
+  isForEndpoint,
+  type ListenOptions,
+  MCP_PATH,
+  NOT_FOUND,
+} from "./listening.js";
 
 /** The part of `Bun.serve` that is used here, by shape, so that the types need no package. */
 interface Bun {
@@ -44,7 +52,7 @@ export function listenOnBun(
     fetch: (request) =>
       new Promise((respond) => {
         const transport = new FetchTransport(endpoint, request, respond, { port: bound });
-        if (isForEndpoint(endpoint, transport)) endpoint.handle(transport);
+        if (isForEndpoint(endpoint, transport)) void allArrived().then(() => endpoint.handle(transport));
         else respond(answerOther(request));
       }),
   });

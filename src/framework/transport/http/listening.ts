@@ -27,6 +27,24 @@ export const FLUSH_LIMIT_MS = 1000;
 
 const POLL_MS = 20;
 
+/** Taken now, or a program's tests would stop its server when they fake the timers. */
+const { setImmediate } = globalThis;
+let turnEnd: Promise<void> | undefined;
+
+/**
+ * Resolves once this turn of the event loop has read every request that is waiting. Those then take each step together,
+ * which keeps that step's code in the processor's cache. It is a promise, so that each keeps its own async context.
+ */
+export function allArrived(): Promise<void> {
+  turnEnd ??= new Promise((resolve) =>
+    setImmediate(() => {
+      turnEnd = undefined;
+      resolve();
+    }),
+  );
+  return turnEnd;
+}
+
 export function isForEndpoint(endpoint: Endpoint, request: HttpTransport): boolean {
   const { path, method } = request;
   if (path === MCP_PATH || path === `${MCP_PATH}/`) return true;

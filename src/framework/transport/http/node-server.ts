@@ -4,7 +4,15 @@ import { finishesWithin } from "../../support/timers.js";
 import type { OpenTransport } from "../open-transport.js";
 import { type Listening, reachableHost } from "./address.js";
 import type { Endpoint } from "./endpoint.js";
-import { awaitQuiet, FLUSH_LIMIT_MS, isForEndpoint, type ListenOptions, MCP_PATH, NOT_FOUND } from "./listening.js";
+import {
+  allArrived,
+  awaitQuiet,
+  FLUSH_LIMIT_MS,
+  isForEndpoint,
+  type ListenOptions,
+  MCP_PATH,
+  NOT_FOUND,
+} from "./listening.js";
 import { NodeTransport } from "./node-transport.js";
 
 /** Longer than a balancer keeps an idle connection, so that it is never the server that closes one as it is reused. */
@@ -22,11 +30,14 @@ export async function listenOnNode(
   const http = process.getBuiltinModule("node:http");
   const net = process.getBuiltinModule("node:net");
 
-  const server = http.createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (req, res) => {
+  const serve = (req: IncomingMessage, res: ServerResponse): void => {
     if (!server.listening) res.shouldKeepAlive = false;
     const transport = new NodeTransport(endpoint, req, res);
     if (isForEndpoint(endpoint, transport)) endpoint.handle(transport);
     else (otherPaths?.listener ?? notFound)(req, res);
+  };
+  const server = http.createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (req, res) => {
+    void allArrived().then(() => serve(req, res));
   });
   const sockets = new Set<Socket>();
   function forget(this: Socket): void {
