@@ -4,7 +4,12 @@ import { expect, test } from "vitest";
 import { serve } from "../files/support.js";
 import { ROOT, typeCheck, writeModules } from "../support/typescript.js";
 
-const PAGES = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)]
+const PAGES = [
+  "README.md",
+  "CHANGELOG.md",
+  "CONTRIBUTING.md",
+  ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
+]
   .filter((path) => path.endsWith(".md"))
   .map((path) => ({ path, text: readFileSync(join(ROOT, path), "utf8") }));
 
@@ -25,9 +30,30 @@ test("the prompt file in the docs renders", async () => {
   expect(await as({ roles: ["engineer"] }).text("review", { diff: "+1" })).toContain("for bugs, in at most 5 points");
 });
 
-test("links between pages lead somewhere", () => {
-  const targets = PAGES.flatMap(({ path, text }) =>
-    [...text.matchAll(/\]\((?!\w+:|#)([^)#]+)/g)].map(([, target]) => join(dirname(path), target)),
+const withoutCode = (text: string) => text.replace(/^ *```.*?^ *```/gms, "");
+
+/** As GitHub makes them: "Who can see `this`?" gives "who-can-see-this". */
+function anchorsIn(path: string) {
+  const text = withoutCode(readFileSync(join(ROOT, path), "utf8"));
+  return [...text.matchAll(/^#+ (.+)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
   );
-  expect(targets.filter((target) => !existsSync(join(ROOT, target)))).toEqual([]);
+}
+
+function leadsSomewhere(page: string, link: string) {
+  const [file, anchor] = link.split("#");
+  const target = file ? join(dirname(page), file) : page;
+  if (!existsSync(join(ROOT, target))) return false;
+  return anchor === undefined || anchorsIn(target).includes(anchor);
+}
+
+test("each link leads to a file, and to its heading if it names one", () => {
+  const links = PAGES.flatMap(({ path, text }) =>
+    [...withoutCode(text).matchAll(/\]\((?!\w+:)([^)]+)\)/g)].map(([, link]) => ({ page: path, link })),
+  );
+  expect(links.length).toBeGreaterThan(100);
+  expect(links.filter(({ page, link }) => !leadsSomewhere(page, link))).toEqual([]);
 });
