@@ -1,13 +1,22 @@
-// The server under soak: code, a watched folder and releases from git, with most features on. It reports its memory when asked.
+// The server under soak: code, a watched folder and releases from git, with most features on. When asked, it reports
+// its memory and its records.
 
 import { completable, MCPServer, token } from "cuecard";
 import { loadPrompts } from "cuecard/files";
+import { keyFile } from "cuecard/keys";
 import { trackUsage } from "cuecard/usage";
 import { z } from "zod";
 import { addLibrary } from "../fixtures/library.js";
 
+const [folder, repository, data, keysPath] = process.argv.slice(2);
 const Scratch = token("scratch");
-const server = new MCPServer({ name: "soak", version: "1", promptsAsTools: "each", limits: { askMs: 2000 } });
+const server = new MCPServer({
+  name: "soak",
+  version: "1",
+  keys: keyFile(keysPath),
+  promptsAsTools: "each",
+  limits: { askMs: 2000 },
+});
 
 const events = [];
 addLibrary(server, events)
@@ -30,17 +39,17 @@ setInterval(() => {
   void server.sendResourceUpdated("docs://guide");
 }, 100);
 
-const [folder, repository, data] = process.argv.slice(2);
-await loadPrompts(server, folder, { watch: true });
+await loadPrompts(server, folder, { watch: true, public: true });
 await loadPrompts(server, `git+file://${repository}#main`, { watch: true, pollMs: 200, data });
-trackUsage(server, { data });
+const usage = trackUsage(server, { data });
 
 process.on("message", async () => {
+  const records = { usage: await usage.report(), people: await usage.people() };
   // Twice, with a pause for finalizers.
   globalThis.gc();
   await new Promise((done) => setTimeout(done, 50));
   globalThis.gc();
-  process.send(process.memoryUsage());
+  process.send({ memory: process.memoryUsage(), ...records });
 });
 process.on("disconnect", () => process.exit());
 process.send(await server.listen(0));
