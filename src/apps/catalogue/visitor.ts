@@ -1,5 +1,5 @@
 import type { Caller } from "../../framework/access/caller.js";
-import { Client } from "../../framework/client/client.js";
+import { McpClient } from "../../framework/client/client.js";
 import { messagesOf } from "../../framework/client/messages.js";
 import { ErrorCode, MCPError } from "../../framework/protocol/errors.js";
 import { modernHeaders } from "../../framework/protocol/header-value.js";
@@ -12,7 +12,7 @@ import type { View } from "../../framework/sources/view.js";
 const META = { [MetaKey.version]: MODERN_VERSION, [MetaKey.capabilities]: {} };
 
 /** Somebody at the catalogue, as a client of the server. Each request takes the whole pipeline, marked as a preview. */
-export class Visitor extends Client {
+export class Visitor extends McpClient {
   readonly #server: ServerInternals;
 
   /** `caller` is absent where nobody signs in. `signal` says that the browser has gone. */

@@ -1,4 +1,4 @@
-import type { Client } from "../../framework/client/client.js";
+import type { McpClient } from "../../framework/client/client.js";
 import type { HttpClient } from "../../framework/client/http-client.js";
 import { isServerUrl, serverUrl } from "../../framework/client/server-url.js";
 import { closestName } from "../../framework/support/text.js";
@@ -22,7 +22,7 @@ export interface QueryFlags extends CallerFlags {
 export async function withClient(
   path: string,
   flags: QueryFlags,
-  use: (client: Client, target?: Target) => Promise<void>,
+  use: (client: McpClient, target?: Target) => Promise<void>,
 ): Promise<number> {
   if (isServerUrl(path)) {
     const client = await remoteClient(path, flags);
@@ -60,7 +60,7 @@ function showSignIn(page: string): void {
 }
 
 /** A server drops arguments that it does not know, so a mistyped name would silently give the wrong text. */
-export async function refuseUnknownArguments(client: Client, name: string, keys: string[]): Promise<void> {
+export async function refuseUnknownArguments(client: McpClient, name: string, keys: string[]): Promise<void> {
   if (keys.length === 0) return;
   const prompt = (await client.listPrompts()).prompts.find((listed) => listed.name === name);
   const known = prompt?.arguments?.map((argument) => argument.name) ?? [];

@@ -9,7 +9,7 @@ import { ErrorCode, MCPError } from "../../framework/protocol/errors.js";
 import type { ServerInternals } from "../../framework/server/internals.js";
 import { HttpError } from "../../framework/transport/http/http-error.js";
 import type { HttpTransport } from "../../framework/transport/http/http-transport.js";
-import type { Reply } from "../../framework/transport/http/route.js";
+import type { RouteReply } from "../../framework/transport/http/route.js";
 import { MessageTooLarge } from "../../framework/transport/message.js";
 import { Deliveries } from "../../operations/usage/deliveries.js";
 import { noteReport } from "../../operations/usage/uses.js";
@@ -34,7 +34,7 @@ const NO_STORE = { "cache-control": "no-store" };
 const GIT_CHALLENGE = { "www-authenticate": 'Basic realm="Cuecard"' };
 const USE_SYNC = "Use 'cuecard sync' for it.";
 
-export async function answer(server: ServerInternals, transport: HttpTransport): Promise<Reply | undefined> {
+export async function answer(server: ServerInternals, transport: HttpTransport): Promise<RouteReply | undefined> {
   const { mount = "/", id = "opencode", rest = ".git" } = PATH.exec(transport.path)?.groups ?? {};
   const host = HOSTS.find((each) => each.id === id);
   const isGit = rest.startsWith(".git");
@@ -48,7 +48,7 @@ export async function answer(server: ServerInternals, transport: HttpTransport):
   return rest === "/setup" ? answerSetup(request, mount) : prepareMcp(request);
 }
 
-async function answerGit(request: HostRequest, path: string): Promise<Reply> {
+async function answerGit(request: HostRequest, path: string): Promise<RouteReply> {
   const { server, transport, host, subscribed } = request;
   const removedKey = await signInGit(request);
   const isAdvertisement = checkGitRequest(transport, path);
@@ -118,7 +118,7 @@ async function readGitBody(transport: HttpTransport): Promise<Buffer> {
   }
 }
 
-async function answerSetup(request: HostRequest, mount: string): Promise<Reply> {
+async function answerSetup(request: HostRequest, mount: string): Promise<RouteReply> {
   const { server, transport, host, authorization } = request;
   requireMethod(transport.method, "GET");
   await signIn(request);
@@ -130,7 +130,7 @@ async function answerSetup(request: HostRequest, mount: string): Promise<Reply> 
 }
 
 /** The answer is the same for an item that is not there, or that the caller cannot see. */
-async function takeReport(request: HostRequest): Promise<Reply> {
+async function takeReport(request: HostRequest): Promise<RouteReply> {
   requireMethod(request.transport.method, "POST");
   await signIn(request);
   const report = await readReport(request.transport);

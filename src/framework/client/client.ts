@@ -19,7 +19,7 @@ const MOST_ROUNDS = 100;
 const MOST_LISTED = 100_000;
 
 /** MCP's methods, over any transport. Results come without their envelope. A protocol error rejects with `MCPError`. */
-export abstract class Client {
+export abstract class McpClient {
   /** Sends one request, and gives the JSON-RPC response. Several may be under way at once. */
   protected abstract send(method: string, params: JsonObject): Promise<LooseObject>;
 

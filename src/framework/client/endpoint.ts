@@ -23,9 +23,9 @@ export interface Credentials {
 }
 
 /** The server has the key on record as removed. */
-export class RemovedKey extends Error {}
+export class RemovedKeyError extends Error {}
 
-interface Request {
+interface HttpRequest {
   method: "POST" | "DELETE";
   headers: Record<string, string>;
   body?: string;
@@ -34,7 +34,7 @@ interface Request {
 /** Called with each message of the answer. Reading stops at the first for which it is true. */
 export type IsLast = (message: LooseObject) => MaybePromise<boolean>;
 
-export interface Reply {
+export interface RemoteReply {
   status: number;
   headers: Headers;
   /** The one at which reading stopped. */
@@ -42,7 +42,7 @@ export interface Reply {
 }
 
 /** A server's address, and what HTTP asks of a client there: a token, patience when it is busy, and time limits. */
-export class Endpoint {
+export class RemoteEndpoint {
   readonly url: string;
   readonly credentials: Credentials;
   /** The last request's. */
@@ -56,7 +56,7 @@ export class Endpoint {
     this.#patienceMs = patienceMs;
   }
 
-  async send(request: Request, isLast: IsLast = () => true): Promise<Reply> {
+  async send(request: HttpRequest, isLast: IsLast = () => true): Promise<RemoteReply> {
     for (let [renewals, waits] = [0, 0]; ; ) {
       const token = await this.credentials.token();
       this.sentToken = token;
@@ -65,7 +65,7 @@ export class Endpoint {
       const challenge = challengeIn(headers);
       const seconds = Number(headers.get("retry-after") ?? 1);
       if (status === 401 && challenge.key === "removed")
-        throw new RemovedKey(refusalOf(this.url, "the key", challenge));
+        throw new RemovedKeyError(refusalOf(this.url, "the key", challenge));
       if (status === 401 || (status === 403 && challenge.error === "insufficient_scope")) {
         if (renewals++ === MOST_RENEWALS) throw new Error(refusalOf(this.url, "the token", challenge));
         await this.credentials.renew(token, challenge);
@@ -80,7 +80,7 @@ export class Endpoint {
     }
   }
 
-  async #fetch(request: Request, token: string | undefined, isLast: IsLast): Promise<Reply> {
+  async #fetch(request: HttpRequest, token: string | undefined, isLast: IsLast): Promise<RemoteReply> {
     const silence = new AbortController();
     const giveUpAfter = (ms: number): NodeJS.Timeout =>
       setTimeout(() => silence.abort(new Error(`it was silent for ${ms / 1000} seconds`)), ms);

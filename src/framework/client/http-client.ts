@@ -4,8 +4,8 @@ import { modernHeaders } from "../protocol/header-value.js";
 import type { Implementation, JsonObject, LooseObject } from "../protocol/types.js";
 import { HANDSHAKE_VERSIONS, MetaKey, MODERN_VERSION, NEWEST_HANDSHAKE_VERSION } from "../protocol/versions.js";
 import { finishesWithin } from "../support/timers.js";
-import { Client } from "./client.js";
-import type { Endpoint, IsLast, Reply } from "./endpoint.js";
+import { McpClient } from "./client.js";
+import type { IsLast, RemoteEndpoint, RemoteReply } from "./endpoint.js";
 import { isResponseTo } from "./messages.js";
 import { faultIn } from "./results.js";
 
@@ -13,19 +13,19 @@ const FAREWELL_MS = 1000;
 /** What servers of the earlier revisions answer to a request that has no session. */
 const HANDSHAKE_REFUSALS = [200, 400, 404, 405, 406, 422];
 
-interface Session {
+interface HandshakeSession {
   version: string;
   id: string | null;
 }
 
 /** Streamable HTTP. It speaks revision 2026-07-28 unless `discover()` has found a server that needs a handshake. */
-export class HttpClient extends Client {
-  readonly endpoint: Endpoint;
+export class HttpClient extends McpClient {
+  readonly endpoint: RemoteEndpoint;
   readonly #info: Implementation;
-  #session: Session | undefined;
+  #session: HandshakeSession | undefined;
   #lastId = 0;
 
-  constructor(endpoint: Endpoint, info: Implementation) {
+  constructor(endpoint: RemoteEndpoint, info: Implementation) {
     super();
     this.endpoint = endpoint;
     this.#info = info;
@@ -96,7 +96,7 @@ export class HttpClient extends Client {
     return capabilities ?? {};
   }
 
-  #exchange(method: string, params: JsonObject): Promise<Reply> {
+  #exchange(method: string, params: JsonObject): Promise<RemoteReply> {
     const id = ++this.#lastId;
     return this.#post({ id, method, params }, async (message) => {
       if (message.method === "ping" && this.#session) await this.#post({ id: message.id, result: {} });
@@ -104,7 +104,7 @@ export class HttpClient extends Client {
     });
   }
 
-  #post(message: LooseObject, isLast?: IsLast): Promise<Reply> {
+  #post(message: LooseObject, isLast?: IsLast): Promise<RemoteReply> {
     const isModern = !this.#session && message.method !== "initialize";
     const params = isModern ? { ...message.params, _meta: this.#modernMeta() } : message.params;
     const headers = {
@@ -125,12 +125,12 @@ export class HttpClient extends Client {
     return { ...(version && { "mcp-protocol-version": version }), ...(id && { "mcp-session-id": id }) };
   }
 
-  #resultOf(reply: Reply): LooseObject {
+  #resultOf(reply: RemoteReply): LooseObject {
     if (reply.status !== 200 || !reply.message || reply.message.error) throw this.#failureOf(reply);
     return reply.message.result;
   }
 
-  #failureOf({ status, message }: Reply): Error {
+  #failureOf({ status, message }: RemoteReply): Error {
     if (message?.error) return new MCPError(message.error.code, message.error.message, message.error.data);
     const hint = HANDSHAKE_REFUSALS.includes(status) ? " Is that the address of an MCP server? Many end in /mcp." : "";
     return new Error(`${this.endpoint.url} answered with HTTP ${status}, and no MCP result.${hint}`);

@@ -3,7 +3,7 @@
 import type { ContentBlock } from "../protocol/types.js";
 
 /** How a terminal changes the parts. By default they stay as they are. */
-interface Style {
+interface TranscriptStyle {
   label?: (label: string) => string;
   text?: (text: string) => string;
 }
@@ -11,7 +11,7 @@ interface Style {
 /** One user text stands alone, so that it can be piped on. Anything more needs labels to be read. */
 export function transcript(
   messages: readonly { role: string; content: ContentBlock }[],
-  { label = String, text = String }: Style = {},
+  { label = String, text = String }: TranscriptStyle = {},
 ): string {
   const [first] = messages;
   if (messages.length === 1 && first?.role === "user" && first.content.type === "text") return text(first.content.text);

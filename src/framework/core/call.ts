@@ -29,7 +29,7 @@ export interface Forward {
   answerOf(outcome: Outcome): Outcome;
 }
 
-export type Respond = (call: Call, outcome: Outcome) => void;
+export type OnOutcome = (call: Call, outcome: Outcome) => void;
 
 /** Takes the client's place for a call that goes on after its request has been answered. */
 export interface CallTask {
@@ -47,7 +47,7 @@ export class Call {
   forward: Forward | undefined;
   /** How its answer is fitted to the client, and who gets that answer. The pipeline sets both first. */
   fit!: Fit;
-  respond!: Respond;
+  respond!: OnOutcome;
   /** Set once the call runs as a task, and so no longer depends on its request or connection. */
   task: CallTask | undefined;
   /** The item that the request names, once it has been resolved. */

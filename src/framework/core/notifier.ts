@@ -5,7 +5,7 @@ import type { Changes, Concern, ListChange } from "../sources/changes.js";
 import type { Timer } from "../support/timers.js";
 import { LIST_KINDS, type Subscription, type Subscriptions } from "./subscriptions.js";
 
-interface Change extends ListChange {
+interface DatedListChange extends ListChange {
   readonly at: number;
 }
 
@@ -21,9 +21,9 @@ export class Notifier {
   readonly #subscriptions: Subscriptions;
   readonly #bus: Bus;
   readonly #canRead: (uri: string, caller: Caller | undefined) => boolean;
-  readonly #changes = new Map<string, Change>();
+  readonly #changes = new Map<string, DatedListChange>();
   readonly #updatedUris = new Map<string, Concern[]>();
-  readonly #history = new QuickLRU<string, Change>({ maxSize: MOST_REMEMBERED });
+  readonly #history = new QuickLRU<string, DatedListChange>({ maxSize: MOST_REMEMBERED });
   /** When each resource was last updated. It is complete from `#updatesKnownSince` on. */
   readonly #updatedAt = new QuickLRU<string, number>({
     maxSize: MOST_REMEMBERED,
@@ -141,7 +141,7 @@ function forEverybody(list: ListKind): ListChange {
   return { list, key: "", concerns: everybody };
 }
 
-function tellOfChanges(subscription: Subscription, changes: readonly Change[]): void {
+function tellOfChanges(subscription: Subscription, changes: readonly DatedListChange[]): void {
   for (const list of subscription.lists) {
     const isVisible = changes.some(
       (change) =>

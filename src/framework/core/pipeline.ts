@@ -11,7 +11,7 @@ import { later } from "../support/timers.js";
 import type { Asking } from "./asking/asking.js";
 import { asksForInput } from "./asking/resumption.js";
 import type { Round } from "./asking/round.js";
-import { type Call, type Outcome, type Respond, STOP_GRACE_MS } from "./call.js";
+import { type Call, type OnOutcome, type Outcome, STOP_GRACE_MS } from "./call.js";
 import { CallContext } from "./call-context.js";
 import type { Fitter } from "./fit.js";
 import type { CallsUnderWay } from "./limits/calls-under-way.js";
@@ -47,7 +47,7 @@ export class Pipeline {
   }
 
   /** Calls `respond` exactly once, and never throws. A synchronous handler is answered before this returns. */
-  handle(call: Call, respond: Respond): void {
+  handle(call: Call, respond: OnOutcome): void {
     call.respond = respond;
     call.fit = this.#parts.fitFor(call.client);
     const { calls, observers } = this.#parts;

@@ -9,7 +9,7 @@ import type { Context } from "./context.js";
 import type { Schema } from "./infer.js";
 import { buildItem, type Definition, type Item } from "./item.js";
 
-interface Readable extends Definition {
+interface ReadableDefinition extends Definition {
   mimeType?: string;
   annotations?: Annotations;
   /** Set to false to leave it out of lists. It can still be read. */
@@ -18,13 +18,13 @@ interface Readable extends Definition {
   ttlMs?: number;
 }
 
-export interface ResourceDefinition extends Readable {
+export interface ResourceDefinition extends ReadableDefinition {
   uri: string;
   /** In bytes. */
   size?: number;
 }
 
-export interface ResourceTemplateDefinition<S extends Schema = Schema> extends Readable {
+export interface ResourceTemplateDefinition<S extends Schema = Schema> extends ReadableDefinition {
   /** RFC 6570, such as `repo://{owner}/{name}{/path*}{?ref}`. */
   uriTemplate: string;
   /** Types the variables, which are decoded and completed like a prompt's arguments. */
@@ -90,7 +90,7 @@ export function buildTemplate(
   });
 }
 
-function checkReadable({ ttlMs = 0 }: Readable, handler: unknown): void {
+function checkReadable({ ttlMs = 0 }: ReadableDefinition, handler: unknown): void {
   if (typeof handler !== "function") throw new TypeError("the handler must be a function");
   if (!Number.isInteger(ttlMs) || ttlMs < 0) throw new TypeError("ttlMs must be an integer, 0 or more");
 }

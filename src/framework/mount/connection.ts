@@ -13,7 +13,7 @@ import { httpTransport } from "./http-transport.js";
 import type { MountCommand, MountOptions } from "./options.js";
 import type { Sdk } from "./sdk.js";
 
-export interface Request {
+export interface ForwardedRequest {
   readonly method: "prompts/get" | "tools/call" | "resources/read";
   readonly params: JsonObject;
   /** For a tool: its schema says which arguments are repeated in headers. */
@@ -42,7 +42,7 @@ const NO_TIME_LIMIT = 2 ** 31 - 1;
 const NOT_ATTRIBUTABLE = "Several callers share this connection at the moment, so nobody can be asked. Try again.";
 
 /** One session with the other server, which all callers share. */
-export class Connection {
+export class UpstreamConnection {
   readonly client: Client;
   readonly #transport: Transport;
   readonly #askMs: number;
@@ -99,7 +99,7 @@ export class Connection {
   }
 
   /** Gives the result, or one that is `input_required`. Its answers and state then go into the next request's `params`. */
-  async send(request: Request, call: Call): Promise<LooseObject> {
+  async send(request: ForwardedRequest, call: Call): Promise<LooseObject> {
     const { requestState, inputResponses = {} } = request.params;
     if (this.isModern) return this.#begin(request, call).result;
     if (requestState === undefined) {
@@ -119,7 +119,10 @@ export class Connection {
     this.#exchanges.get(requestState)?.cancel();
   }
 
-  #begin({ method, params, inputSchema }: Request, call: Call): { exchange: Exchange; result: Promise<LooseObject> } {
+  #begin(
+    { method, params, inputSchema }: ForwardedRequest,
+    call: Call,
+  ): { exchange: Exchange; result: Promise<LooseObject> } {
     const exchange = new Exchange(call);
     const { id, signal } = exchange;
     this.#exchanges.set(id, exchange);

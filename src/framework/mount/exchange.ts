@@ -1,7 +1,7 @@
 import type { Call } from "../core/call.js";
 import type { InputRequest, LooseObject } from "../protocol/types.js";
 
-interface Question {
+interface OpenQuestion {
   readonly request: InputRequest;
   answer(answer: unknown): void;
   refuse(reason: Error): void;
@@ -19,7 +19,7 @@ export class Exchange {
   /** The round that is waiting for it, or was the last to. */
   call: Call;
   readonly #stop = new AbortController();
-  readonly #questions = new Map<string, Question>();
+  readonly #questions = new Map<string, OpenQuestion>();
   #questionCount = 0;
   #outcome!: Promise<LooseObject>;
   #onQuestion: (() => void) | undefined;

@@ -10,11 +10,11 @@ import { isObject } from "../protocol/guards.js";
 import { checkIcons } from "../protocol/icons.js";
 import type { CompleteResult, Described, Icon, JsonObject, LooseObject } from "../protocol/types.js";
 import { MetaKey } from "../protocol/versions.js";
-import type { Request } from "./connection.js";
+import type { ForwardedRequest } from "./connection.js";
 
 /** How an item reaches the other server. */
 export interface Forwarder {
-  request(request: Request, ctx: Context): Promise<LooseObject>;
+  request(request: ForwardedRequest, ctx: Context): Promise<LooseObject>;
   complete(params: JsonObject, ctx: Context): Promise<CompleteResult>;
 }
 
@@ -28,7 +28,7 @@ export function mountedPrompt(listing: LooseObject, forwarder: Forwarder, prefix
   }));
   const definition = { ...described(listing), name: prefix ? `${prefix}.${name}` : name, args };
   const item = buildPrompt(definition, async (sent, ctx) => {
-    const request: Request = { method: "prompts/get", params: { name, arguments: sent } };
+    const request: ForwardedRequest = { method: "prompts/get", params: { name, arguments: sent } };
     const { description, messages, _meta } = await forwarder.request(request, ctx);
     return { description, messages, _meta: ownMeta(_meta) };
   });
@@ -41,7 +41,7 @@ export function mountedTool(listing: LooseObject, forwarder: Forwarder, prefix?:
   // Model APIs take no dot in a tool's name.
   const definition = { ...described(listing), name: prefix ? `${prefix}_${name}` : name, annotations };
   const item = buildTool({ ...definition, schema: unchecked(inputSchema) }, async (args, ctx) => {
-    const request: Request = { method: "tools/call", params: { name, arguments: args }, inputSchema };
+    const request: ForwardedRequest = { method: "tools/call", params: { name, arguments: args }, inputSchema };
     const { content, structuredContent, isError, _meta } = await forwarder.request(request, ctx);
     return {
       content,

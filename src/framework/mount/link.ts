@@ -4,7 +4,7 @@ import type { ListKind } from "../cluster/bus.js";
 import { ErrorCode } from "../protocol/errors.js";
 import type { LooseObject } from "../protocol/types.js";
 import { later, type Timer } from "../support/timers.js";
-import { Connection, type SetUp } from "./connection.js";
+import { type SetUp, UpstreamConnection } from "./connection.js";
 import { isRateLimit } from "./sdk.js";
 import type { Listings } from "./selection.js";
 import { Watch } from "./watch.js";
@@ -30,7 +30,7 @@ export class Link {
   readonly #events: LinkEvents;
   readonly #closing = new AbortController();
   readonly #changed = new Set<ListKind>();
-  #open: { connection: Connection; watch: Watch } | undefined;
+  #open: { connection: UpstreamConnection; watch: Watch } | undefined;
   #refreshing: Promise<void> = Promise.resolve();
   #isQueued = false;
   #timer: Timer | undefined;
@@ -44,7 +44,7 @@ export class Link {
   }
 
   /** Nothing, while the other server is down. */
-  get connection(): Connection | undefined {
+  get connection(): UpstreamConnection | undefined {
     return this.#open?.connection;
   }
 
@@ -105,11 +105,11 @@ export class Link {
     }
   }
 
-  async #connect(): Promise<{ connection: Connection; watch: Watch }> {
+  async #connect(): Promise<{ connection: UpstreamConnection; watch: Watch }> {
     const trouble = (): void => {
       if (this.connection === connection) this.noteTrouble();
     };
-    const connection = new Connection(this.#setUp, {
+    const connection = new UpstreamConnection(this.#setUp, {
       trouble,
       resourceUpdated: this.#events.resourceUpdated,
       listChanged: (list) => {
@@ -121,7 +121,7 @@ export class Link {
     return { connection, watch: new Watch(connection.client, trouble) };
   }
 
-  async #list({ client }: Connection, watch: Watch): Promise<void> {
+  async #list({ client }: UpstreamConnection, watch: Watch): Promise<void> {
     const { signal } = this.#closing;
     signal.throwIfAborted();
     // First, so that no change falls between the lists and the watch.

@@ -16,7 +16,7 @@ import type { Registry } from "../sources/registry.js";
 import { messageOf } from "../support/errors.js";
 import { shorten } from "../support/text.js";
 import { finishesWithin } from "../support/timers.js";
-import type { Connection, Request } from "./connection.js";
+import type { ForwardedRequest, UpstreamConnection } from "./connection.js";
 import type { Forwarder } from "./items.js";
 import { Link } from "./link.js";
 import { checkMount, type MountCommand, type MountOptions, type MountTarget } from "./options.js";
@@ -99,7 +99,7 @@ class Mount implements Forwarder {
     });
   }
 
-  request(request: Request, ctx: Context): Promise<LooseObject> {
+  request(request: ForwardedRequest, ctx: Context): Promise<LooseObject> {
     const call = CallContext.callOf(ctx);
     const send = (retry: JsonObject | undefined): Promise<LooseObject> =>
       this.#use(ctx, (connection) => connection.send({ ...request, params: { ...request.params, ...retry } }, call));
@@ -114,7 +114,7 @@ class Mount implements Forwarder {
     });
   }
 
-  async #use<T>(ctx: Context, use: (connection: Connection) => Promise<T>): Promise<T> {
+  async #use<T>(ctx: Context, use: (connection: UpstreamConnection) => Promise<T>): Promise<T> {
     const { connection } = this.link;
     if (!connection) throw this.#unavailable();
     try {

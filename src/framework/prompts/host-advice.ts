@@ -7,10 +7,8 @@ import { markersOf, readsAsTemplate } from "../hosts/typing/placeholders.js";
 import { standInsFor } from "../hosts/typing/stand-ins.js";
 import type { ContentBlock } from "../protocol/types.js";
 import { Faults } from "../schema/faults.js";
-import type { Listed } from "../sources/entry.js";
+import type { ListedPrompt } from "../sources/entry.js";
 import { toPromptResult } from "./result.js";
-
-type Prompt = Listed<"prompt">;
 
 interface HostAdvice {
   id: "host-name" | "host-limit";
@@ -18,7 +16,7 @@ interface HostAdvice {
 }
 
 export async function adviseForHosts(
-  prompt: Prompt,
+  prompt: ListedPrompt,
   hosts: readonly Host[],
   offersCodeAsTools = false,
 ): Promise<HostAdvice[]> {
@@ -43,7 +41,7 @@ function adviceOnName(name: string, { quirks }: Host): string | undefined {
   return isCallable ? undefined : `cannot call '${name}' by that name; use the letters a to z, digits and '-'`;
 }
 
-function whyUnreachable({ entry }: Prompt, { quirks }: Host, offersCodeAsTools: boolean): string | undefined {
+function whyUnreachable({ entry }: ListedPrompt, { quirks }: Host, offersCodeAsTools: boolean): string | undefined {
   const { isForUsers, isForModels } = entry.item;
   if (!quirks.lacksPrompts) {
     if (isForUsers || offersCodeAsTools) return undefined;
@@ -53,7 +51,7 @@ function whyUnreachable({ entry }: Prompt, { quirks }: Host, offersCodeAsTools: 
   return entry.prompt || offersCodeAsTools ? undefined : "gets a prompt from code only with promptsAsTools";
 }
 
-async function limitsOn({ entry }: Prompt, content: ContentBlock[], { quirks }: Host): Promise<string[]> {
+async function limitsOn({ entry }: ListedPrompt, content: ContentBlock[], { quirks }: Host): Promise<string[]> {
   const { input } = entry.item;
   const limits: string[] = [];
   const isBinary = (block: ContentBlock): boolean =>
@@ -80,7 +78,7 @@ async function limitsOn({ entry }: Prompt, content: ContentBlock[], { quirks }: 
 }
 
 /** Only a file is run, since it has no effects and needs no context. What fails to render is reported elsewhere. */
-async function contentOf({ entry: { item, published } }: Prompt): Promise<ContentBlock[]> {
+async function contentOf({ entry: { item, published } }: ListedPrompt): Promise<ContentBlock[]> {
   if (!published) return [];
   try {
     const output = await item.handler(markersOf(item.input.fields), {} as Context);

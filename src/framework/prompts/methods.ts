@@ -12,7 +12,7 @@ import type { GetPromptResult, JsonObject } from "../protocol/types.js";
 import { OwnMetaKey } from "../protocol/versions.js";
 import { Faults } from "../schema/faults.js";
 import type { Field } from "../schema/field.js";
-import { type Entry, versionOf } from "../sources/entry.js";
+import { type PromptEntry, versionOf } from "../sources/entry.js";
 import type { Logger } from "../support/logger.js";
 import { andThen, isPromise, type MaybePromise } from "../support/maybe-promise.js";
 import { memoized, rememberingLast } from "../support/memoized.js";
@@ -23,9 +23,7 @@ import { asUser, flatten, toPromptResult, withNote, withTexts } from "./result.j
 import { withSubagentNote } from "./subagent-note.js";
 import { failureAsPrompt, renderUnfilled } from "./unfilled.js";
 
-type Prompt = Entry<"prompt">;
-
-export function isOffered({ item, prompt }: Prompt, invoker: Invoker, fit: Fit): boolean {
+export function isOffered({ item, prompt }: PromptEntry, invoker: Invoker, fit: Fit): boolean {
   if (invoker === "model") return item.isForModels && (prompt !== undefined || fit.offersCodeAsTools);
   return invoker === "handler" || item.isForUsers;
 }
@@ -42,7 +40,7 @@ export function promptMethods(resolver: Resolver, lists: Lists, logger: Logger):
     placeOf: (name, call) => resolver.placeOf("prompt", name, call),
   });
 
-  function render(prompt: Prompt, sent: JsonObject, ctx: Context, call: Call): MaybePromise<unknown> {
+  function render(prompt: PromptEntry, sent: JsonObject, ctx: Context, call: Call): MaybePromise<unknown> {
     const { fit } = call;
     const { input, handler } = prompt.item;
     if (fit.quirks.typing === "placeholders" && call.entry === prompt && areMarkers(sent, input.fields)) {
@@ -56,7 +54,7 @@ export function promptMethods(resolver: Resolver, lists: Lists, logger: Logger):
     return andThen(args, (valid) => handler(valid, ctx));
   }
 
-  function renderForLater(prompt: Prompt, ctx: Context, call: Call): MaybePromise<GetPromptResult> {
+  function renderForLater(prompt: PromptEntry, ctx: Context, call: Call): MaybePromise<GetPromptResult> {
     // A result with markers is no use to another host.
     call.dependsOnView = true;
     const explain = (error: unknown): GetPromptResult => failureAsPrompt(prompt.names[0], mask(error, call, logger));
@@ -68,7 +66,7 @@ export function promptMethods(resolver: Resolver, lists: Lists, logger: Logger):
     }
   }
 
-  function withNotesOnFiles(result: GetPromptResult, entry: Prompt, call: Call): GetPromptResult {
+  function withNotesOnFiles(result: GetPromptResult, entry: PromptEntry, call: Call): GetPromptResult {
     const { prompt } = entry;
     if (!prompt || (!prompt.bundle && prompt.plugin === undefined)) return result;
     // The notes differ by host, and so the answer depends on the view.
@@ -80,7 +78,7 @@ export function promptMethods(resolver: Resolver, lists: Lists, logger: Logger):
     return subagents.length > 0 ? withSubagentNote(noted, prompt, call.fit, subagents) : noted;
   }
 
-  const get: Method<Prompt> = {
+  const get: Method<PromptEntry> = {
     asks: true,
     resolve: (params, call, invoker) =>
       resolver.require("prompt", stringParam(params.name, "name"), call, (prompt) =>
@@ -122,7 +120,7 @@ export function promptMethods(resolver: Resolver, lists: Lists, logger: Logger):
 }
 
 /** It travels with the text, so a result that middleware has kept names the version that it was made from. */
-function withVersion(result: GetPromptResult, prompt: Prompt): GetPromptResult {
+function withVersion(result: GetPromptResult, prompt: PromptEntry): GetPromptResult {
   if (!prompt.prompt || result._meta?.[OwnMetaKey.version]) return result;
   return { ...result, _meta: { ...result._meta, [OwnMetaKey.version]: versionOf(prompt) } };
 }
@@ -137,9 +135,9 @@ function noteOnUnknown(sent: JsonObject, fields: readonly Field[]): string | und
 }
 
 /** A host that fills in the values later gets the same text from nearly every get of a prompt. */
-const templateMakerOf = memoized((_item: Prompt["item"]) => rememberingLast(toTemplate));
+const templateMakerOf = memoized((_item: PromptEntry["item"]) => rememberingLast(toTemplate));
 
-function fitted(result: GetPromptResult, { item }: Prompt, { client, fit }: Call): GetPromptResult {
+function fitted(result: GetPromptResult, { item }: PromptEntry, { client, fit }: Call): GetPromptResult {
   const { flatten: wanted, quirks } = fit;
   let whole = result;
   if (typeof wanted === "function" ? wanted(checkerOf(client)) : wanted) whole = flatten(whole);

@@ -9,16 +9,15 @@ import type { GetPromptResult, JsonObject } from "../protocol/types.js";
 import { describeArgument } from "../schema/describe.js";
 import { Faults } from "../schema/faults.js";
 import type { Field } from "../schema/field.js";
-import type { Entry } from "../sources/entry.js";
+import type { PromptEntry } from "../sources/entry.js";
 import { andThen, type MaybePromise } from "../support/maybe-promise.js";
 import { rememberingLast } from "../support/memoized.js";
 import { toPromptResult, withNote, withTexts } from "./result.js";
 
-type Prompt = Entry<"prompt">;
-type Render = (args: JsonObject) => MaybePromise<GetPromptResult>;
+type RenderPrompt = (args: JsonObject) => MaybePromise<GetPromptResult>;
 
 /** All that is the same for every get of one prompt. */
-interface Plan {
+interface UnfilledPlan {
   /** The handler's arguments. */
   args(): MaybePromise<JsonObject | Faults>;
   /** Puts markers into a text of the handler's. */
@@ -31,11 +30,11 @@ const WORK_IT_OUT =
   "The text was made before these values were known, so what depends on them may be wrong. " +
   "Work that out from its Liquid template, and follow the result:";
 
-const plans = new WeakMap<Prompt["item"], Plan>();
+const plans = new WeakMap<PromptEntry["item"], UnfilledPlan>();
 
 /** The prompt with a marker in each argument's place. */
-export function renderUnfilled(prompt: Prompt, render: Render): MaybePromise<GetPromptResult> {
-  const follow = ({ args, mark, noteAfter }: Plan): MaybePromise<GetPromptResult> => {
+export function renderUnfilled(prompt: PromptEntry, render: RenderPrompt): MaybePromise<GetPromptResult> {
+  const follow = ({ args, mark, noteAfter }: UnfilledPlan): MaybePromise<GetPromptResult> => {
     const rendered = andThen(args(), (valid) => render(unlessRefused(valid, prompt)));
     return andThen(rendered, (result) => {
       const marked = withTexts(result, mark);
@@ -60,9 +59,9 @@ export function failureAsPrompt(name: string, { message }: MCPError): GetPromptR
 }
 
 /** A file takes any text for a value. Only Cuecard's own format has branches, and only the others split a value. */
-async function planForFile({ item: { input }, prompt: own }: Prompt, render: Render): Promise<Plan> {
+async function planForFile({ item: { input }, prompt: own }: PromptEntry, render: RenderPrompt): Promise<UnfilledPlan> {
   const { fields } = input;
-  const planWith = (remarks: string[]): Plan => {
+  const planWith = (remarks: string[]): UnfilledPlan => {
     const note = noteOn(fields, remarks);
     return { args: () => ({ ...markersOf(fields) }), mark: String, noteAfter: () => note };
   };
@@ -76,10 +75,10 @@ async function planForFile({ item: { input }, prompt: own }: Prompt, render: Ren
   return planWith(await describeBranches(fields, async (args) => allText(await render(args))));
 }
 
-async function planForCode(prompt: Prompt): Promise<Plan> {
+async function planForCode(prompt: PromptEntry): Promise<UnfilledPlan> {
   const { input } = prompt.item;
   const standIns = unlessRefused(await standInsFor(input), prompt);
-  const marks: Plan["mark"][] = [];
+  const marks: UnfilledPlan["mark"][] = [];
   const markers = Object.entries(markersOf(input.fields));
   for (const [name, marker] of markers) {
     const standIn = standIns[name];
@@ -107,7 +106,7 @@ function allText({ messages }: GetPromptResult): string {
   return messages.reduce((text, { content }) => (text && `${text}\n`) + textOf(content), "");
 }
 
-function unlessRefused<T>(verdict: T | Faults, { names: [name] }: Prompt): T {
+function unlessRefused<T>(verdict: T | Faults, { names: [name] }: PromptEntry): T {
   if (verdict instanceof Faults) throw verdict.toError(`Prompt '${name}'`);
   return verdict;
 }

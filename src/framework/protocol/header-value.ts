@@ -25,7 +25,8 @@ export function checkMirrored(name: string, header: string | undefined, value: u
     return;
   }
   const text = decodeHeader(header);
-  const matches = typeof value === "number" ? text?.trim() !== "" && Number(text) === value : text === textOf(value);
+  const matches =
+    typeof value === "number" ? text?.trim() !== "" && Number(text) === value : text === asHeaderText(value);
   if (text === undefined || !matches) throw headerMismatch(`the header ${name} does not match the body`);
 }
 
@@ -38,7 +39,7 @@ export function encodeHeader(text: string): string {
   return decodeHeader(text) === text && text.trim() === text ? text : OPENING + encode(text) + CLOSING;
 }
 
-function textOf(value: unknown): unknown {
+function asHeaderText(value: unknown): unknown {
   return typeof value === "boolean" ? String(value) : value;
 }
 

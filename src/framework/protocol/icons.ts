@@ -10,12 +10,12 @@ export function checkIcons(icons: readonly Icon[] | undefined, owner: string): v
   if (icons === undefined) return;
   if (!Array.isArray(icons)) throw new TypeError(`${owner}: icons must be a list of { src }`);
   for (const icon of icons) {
-    const fault = faultOf(icon);
+    const fault = findIconFault(icon);
     if (fault) throw new TypeError(`${owner}: an icon's ${fault}`);
   }
 }
 
-function faultOf(icon: Icon): string | undefined {
+function findIconFault(icon: Icon): string | undefined {
   const url = URL.canParse(icon?.src) ? new URL(icon.src) : undefined;
   if (url?.protocol !== "https:" && url?.protocol !== "data:") return "src must be an https URL or a data URI";
 

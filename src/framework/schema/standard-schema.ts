@@ -8,15 +8,15 @@ import { NOT_JSON, TAKES_TEXT } from "./keywords.js";
 import { annotate, isZod4, refuseForeignParts, type ZodSchema } from "./zod.js";
 import { callsProgram, parseAsync, withGuardedFunctions } from "./zod-parser.js";
 
-type Side = "input" | "output";
+type SchemaSide = "input" | "output";
 
-interface Compiled {
+interface CompiledSchema {
   jsonSchema: JsonSchema;
   check(value: unknown, isLarge?: boolean): MaybePromise<StandardSchemaV1.Result<unknown>>;
 }
 
 /** What to write in place of a type that JSON does not have. */
-const INSTEAD_OF: Record<string, Partial<Record<Side, string>>> = {
+const INSTEAD_OF: Record<string, Partial<Record<SchemaSide, string>>> = {
   date: { input: "z.coerce.date() or z.iso.date()" },
   bigint: { input: "z.coerce.bigint()", output: "a string or a number" },
   set: { input: "an array", output: "an array" },
@@ -51,9 +51,9 @@ function marked(jsonSchema: object, type = ""): object {
   return Object.hasOwn(INSTEAD_OF, type) ? { ...jsonSchema, [NOT_JSON]: type } : jsonSchema;
 }
 
-export function compileStandardSchema(schema: StandardSchemaV1, side: Side): Compiled {
+export function compileStandardSchema(schema: StandardSchemaV1, side: SchemaSide): CompiledSchema {
   const standard = schema["~standard"];
-  const compiled: Compiled =
+  const compiled: CompiledSchema =
     standard.vendor === "zod" && isZod4(schema)
       ? compileZod(schema, side)
       : {
@@ -65,13 +65,13 @@ export function compileStandardSchema(schema: StandardSchemaV1, side: Side): Com
   return compiled;
 }
 
-function compileZod(schema: ZodSchema, side: Side): Compiled {
+function compileZod(schema: ZodSchema, side: SchemaSide): CompiledSchema {
   let mayBeAsync = false;
   const override = ({ zodSchema, jsonSchema }: { zodSchema: ZodSchema; jsonSchema: JsonSchema }): void => {
     mayBeAsync ||= callsProgram(zodSchema);
     annotate(zodSchema, jsonSchema, side);
   };
-  const check: Compiled["check"] = (value, isLarge) => {
+  const check: CompiledSchema["check"] = (value, isLarge) => {
     if (mayBeAsync) return parseAsync(withGuardedFunctions(schema), value, isLarge);
     return isLarge ? parseAsync(schema, value, true) : schema["~standard"].validate(value);
   };
@@ -83,7 +83,7 @@ function compileZod(schema: ZodSchema, side: Side): Compiled {
   }
 }
 
-function jsonSchemaOf(schema: StandardSchemaV1, side: Side, libraryOptions: JsonObject | undefined): JsonSchema {
+function jsonSchemaOf(schema: StandardSchemaV1, side: SchemaSide, libraryOptions: JsonObject | undefined): JsonSchema {
   const { jsonSchema }: Partial<StandardJSONSchemaV1.Props> = schema["~standard"];
   if (jsonSchema) return jsonSchema[side]({ target: "draft-2020-12", libraryOptions });
   throw new TypeError(
@@ -92,7 +92,7 @@ function jsonSchemaOf(schema: StandardSchemaV1, side: Side, libraryOptions: Json
 }
 
 /** Finds a part that no JSON value can fit. A result's dates are sent as text, so they pass. */
-function whyNotJson(root: JsonSchema, side: Side): string | undefined {
+function whyNotJson(root: JsonSchema, side: SchemaSide): string | undefined {
   const followed = new Set<string>();
 
   const search = (schema: JsonSchema, path: string[]): string | undefined => {

@@ -10,7 +10,7 @@ import type { Field } from "./field.js";
 const MOST_VALUES = 100;
 
 /** The typed text, cut before the value that is being typed. */
-interface Typing {
+interface PartlyTyped {
   readonly current: string;
   /** A list's earlier values, folded. They are not suggested again. */
   readonly earlier: ReadonlySet<string>;
@@ -37,12 +37,12 @@ export function suggest<Context>(
   });
 }
 
-function singleValue(typed: string): Typing {
+function singleValue(typed: string): PartlyTyped {
   return { current: typed, earlier: new Set(), textWith: asText };
 }
 
 /** Takes `billing, se` and `["billing", "se` alike. */
-function lastOfList(typed: string): Typing {
+function lastOfList(typed: string): PartlyTyped {
   const list = typed.trimStart();
   const isJson = list.startsWith("[");
   const bare = (part: string): string => (isJson ? part.trim().replace(/^"|"?]?$/g, "") : part.trim());
@@ -60,7 +60,7 @@ const foldedEntriesOf = memoized((list: readonly unknown[]) =>
   list.map((value) => ({ value, folded: asText(value).toLowerCase() })),
 );
 
-function matchList(list: readonly unknown[], typing: Typing): CompleteResult {
+function matchList(list: readonly unknown[], typing: PartlyTyped): CompleteResult {
   const { current, earlier } = typing;
   const prefix = current.trim().toLowerCase();
   const matches: unknown[] = [];
@@ -75,7 +75,7 @@ function matchList(list: readonly unknown[], typing: Typing): CompleteResult {
 /** Each value repeats a list's earlier text, so a long text gets fewer of them. */
 const MOST_CHARACTERS = 1_000_000;
 
-function resultOf(matches: readonly unknown[], total: number, { textWith }: Typing): CompleteResult {
+function resultOf(matches: readonly unknown[], total: number, { textWith }: PartlyTyped): CompleteResult {
   const values: string[] = [];
   let characters = 0;
   for (const value of matches) {

@@ -8,24 +8,24 @@ import { andThen, type MaybePromise } from "../support/maybe-promise.js";
 import { memoized } from "../support/memoized.js";
 import { isZod4, type ZodSchema } from "./zod.js";
 
-interface Payload {
+interface ZodPayload {
   value: unknown;
   issues: { [member: string]: unknown; thrown?: unknown }[];
 }
 
 /** `$ZodCheck`, which Zod Core defines for library authors. */
-interface Check {
-  _zod: { def: { check: string }; check(payload: Payload): unknown };
+interface ZodCheck {
+  _zod: { def: { check: string }; check(payload: ZodPayload): unknown };
 }
 
 /** A schema's own step in a parse. Zod hands each step a copy of the parse's options. */
-interface Step {
-  _zod: { run(payload: Payload, options: { thrown: unknown[] }): MaybePromise<Payload> };
+interface ZodStep {
+  _zod: { run(payload: ZodPayload, options: { thrown: unknown[] }): MaybePromise<ZodPayload> };
 }
 
 /** Whether checking this node may call a function of the program's. */
 export function callsProgram({ def }: ZodSchema): boolean {
-  return def.type === "pipe" || def.type === "custom" || !!(def.checks as Check[] | undefined)?.some(isRefinement);
+  return def.type === "pipe" || def.type === "custom" || !!(def.checks as ZodCheck[] | undefined)?.some(isRefinement);
 }
 
 /** `~standard.validate` tries synchronously first, which would run an async refinement twice. */
@@ -44,12 +44,12 @@ export async function parseAsync(
 
 export const withGuardedFunctions: (schema: ZodSchema) => ZodSchema = memoized((schema) => {
   const copy = schema.clone(guardedDefinition(schema));
-  if (callsProgram(schema) || schema.def.transform) collectThrown(copy as ZodSchema & Step);
+  if (callsProgram(schema) || schema.def.transform) collectThrown(copy as ZodSchema & ZodStep);
   return copy;
 });
 
 /** Notes what was thrown where it happens, since a `.catch()` or a union further out would drop the issue. */
-function collectThrown({ _zod }: Step): void {
+function collectThrown({ _zod }: ZodStep): void {
   const { run } = _zod;
   _zod.run = (payload, options) =>
     andThen(run(payload, options), (result) => {
@@ -69,10 +69,10 @@ function guardedDefinition(schema: ZodSchema): object {
   }
   if (def.shape) changes.shape = guardedShape(def.shape);
   if (def.getter) changes.getter = () => withGuardedFunctions((def.getter as () => ZodSchema)());
-  if (def.transform) changes.transform = guard(def.transform as (value: unknown, payload: Payload) => unknown);
+  if (def.transform) changes.transform = guard(def.transform as (value: unknown, payload: ZodPayload) => unknown);
 
   // A `z.custom()` is its own first check.
-  const checks = [...(def.type === "custom" ? [schema] : []), ...((def.checks as Check[]) ?? [])] as Check[];
+  const checks = [...(def.type === "custom" ? [schema] : []), ...((def.checks as ZodCheck[]) ?? [])] as ZodCheck[];
   if (def.type === "custom") changes.fn = () => true;
   changes.checks = checks.map((check) =>
     isRefinement(check) ? { _zod: { def: check._zod.def, onattach: [], check: guard(check._zod.check) } } : check,
@@ -89,13 +89,13 @@ function guardedShape(shape: Record<string, ZodSchema>): object {
   return Object.defineProperties({}, Object.fromEntries(fields));
 }
 
-function isRefinement(check: Check): boolean {
+function isRefinement(check: ZodCheck): boolean {
   return check._zod.def.check === "custom";
 }
 
-function guard<Args extends [...unknown[], Payload]>(run: (...args: Args) => unknown): (...args: Args) => unknown {
+function guard<Args extends [...unknown[], ZodPayload]>(run: (...args: Args) => unknown): (...args: Args) => unknown {
   return (...args) => {
-    const payload = args.at(-1) as Payload;
+    const payload = args.at(-1) as ZodPayload;
     const note = (error: unknown): void => {
       payload.issues.push({ code: "custom", message: "It threw", input: payload.value, thrown: error });
     };

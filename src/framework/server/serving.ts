@@ -10,7 +10,7 @@ import { closeAllAndExit, closeOnSignal } from "../transport/exit.js";
 import type { Listening } from "../transport/http/address.js";
 import type * as Http from "../transport/http/index.js";
 import type { OtherPaths } from "../transport/http/listening.js";
-import type { Route } from "../transport/http/route.js";
+import type { HttpRoute } from "../transport/http/route.js";
 import type { OpenTransport } from "../transport/open-transport.js";
 import { Stdio } from "../transport/stdio.js";
 import { type Assembly, assemble, type Registrations } from "./assembly.js";
@@ -38,7 +38,7 @@ const CLIENT_GRACE_MS = 100;
 export class Serving {
   readonly parts: Assembly;
   /** What HTTP answers besides MCP. More can be added at any time. */
-  readonly routes: Route[] = [];
+  readonly routes: HttpRoute[] = [];
   readonly #settings: ServerSettings;
   readonly #registry: Registry;
   readonly #closeServer: () => Promise<void>;

@@ -31,7 +31,7 @@ export interface RequestScope {
 }
 
 /** A request, or else the singleton that is being built. */
-type Owner = RequestScope | Provider;
+type ServiceOwner = RequestScope | Provider;
 
 interface Provider extends ProvideOptions<unknown> {
   readonly token: Token<unknown>;
@@ -80,7 +80,7 @@ export class Container {
     return this.#resolve(token, request, undefined) as Promise<T>;
   }
 
-  async #resolve(token: Token<unknown>, owner: Owner, dependent: Provider | undefined): Promise<unknown> {
+  async #resolve(token: Token<unknown>, owner: ServiceOwner, dependent: Provider | undefined): Promise<unknown> {
     if (this.#builtIns.includes(token)) return requestOf(owner, token.name).builtIn(token);
     const provider = this.#providers.get(token);
     if (!provider) {
@@ -99,7 +99,7 @@ export class Container {
     }
   }
 
-  #share(provider: Provider, owner: Owner): Promise<unknown> {
+  #share(provider: Provider, owner: ServiceOwner): Promise<unknown> {
     const { instances } = this.#lifespanOf(owner);
     let instance = instances.get(provider.token);
     if (!instance) {
@@ -111,7 +111,7 @@ export class Container {
     return instance;
   }
 
-  async #create(provider: Provider, owner: Owner): Promise<unknown> {
+  async #create(provider: Provider, owner: ServiceOwner): Promise<unknown> {
     const instance = await provider.factory(new FactoryScope(owner, (token) => this.#resolve(token, owner, provider)));
     const disposable = instance as Partial<AsyncDisposable & Disposable> | undefined;
     const ownDispose = disposable?.[Symbol.asyncDispose] ?? disposable?.[Symbol.dispose];
@@ -120,7 +120,7 @@ export class Container {
     return instance;
   }
 
-  #lifespanOf(owner: Owner): Lifespan {
+  #lifespanOf(owner: ServiceOwner): Lifespan {
     return "factory" in owner ? this.#singletons : owner.lifespan;
   }
 }
@@ -133,10 +133,10 @@ function providerOf<T>(token: Token<T>, factory: Factory<T>, options: ProvideOpt
 }
 
 class FactoryScope implements ServiceScope {
-  readonly #owner: Owner;
+  readonly #owner: ServiceOwner;
   readonly resolve: ServiceScope["resolve"];
 
-  constructor(owner: Owner, resolve: (token: Token<unknown>) => Promise<unknown>) {
+  constructor(owner: ServiceOwner, resolve: (token: Token<unknown>) => Promise<unknown>) {
     this.#owner = owner;
     this.resolve = resolve as ServiceScope["resolve"];
   }
@@ -146,7 +146,7 @@ class FactoryScope implements ServiceScope {
   }
 }
 
-function requestOf(owner: Owner, wanted: string): RequestScope {
+function requestOf(owner: ServiceOwner, wanted: string): RequestScope {
   if (!("factory" in owner)) return owner;
   throw new Error(
     `The singleton '${owner.token.name}' cannot use '${wanted}', which belongs to one request. Give it the lifetime "request"`,

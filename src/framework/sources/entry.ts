@@ -99,14 +99,17 @@ export interface Listed<K extends Kind = Kind> {
   readonly entry: Entry<K>;
 }
 
+export type PromptEntry = Entry<"prompt">;
+export type ListedPrompt = Listed<"prompt">;
+
 /** What `_meta["cuecard/version"]`, logs and traces say of a prompt from a file. */
-interface Version {
+interface PromptVersion {
   readonly digest: string;
   readonly commit: string | undefined;
   readonly channel: string | undefined;
 }
 
-export function versionOf({ prompt, published }: Entry): Version | undefined {
+export function versionOf({ prompt, published }: Entry): PromptVersion | undefined {
   return prompt && { digest: prompt.file.digest, commit: published?.commit, channel: published?.channel };
 }
 

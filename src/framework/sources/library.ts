@@ -1,5 +1,5 @@
 // What a folder, a manifest or a release gives a server. All of it is plain data that never changes: a change is a new
-// library, which `server.publish()` puts in the old one's place in one step. Unchanged parts are shared by identity.
+// library, which `Registry.publish()` puts in the old one's place in one step. Unchanged parts are shared by identity.
 
 import type { AccessRules } from "../access/rule.js";
 import type { SourceLocation } from "../definitions/item.js";

@@ -8,7 +8,7 @@ import type { Bundle, BundledFile } from "./library.js";
 
 export type Passes = (rule: Rule | undefined) => boolean;
 
-type Holder = { readonly files?: readonly BundledFile[] };
+type FileHolder = { readonly files?: readonly BundledFile[] };
 
 /** Callers who fail the same files get the same copy, so that it can be compared and cached by identity. */
 const copiesOf = memoized((_original: object) => new Map<string, unknown>());
@@ -16,7 +16,7 @@ const copiesOf = memoized((_original: object) => new Map<string, unknown>());
 export function narrowEntry<K extends Kind>(entry: Entry<K>, passes: Passes): Entry<K> {
   const { item, prompt, fileRules } = entry;
   if (!fileRules) return entry;
-  const holder = prompt ? (prompt.bundle as Bundle) : (item as Holder);
+  const holder = prompt ? (prompt.bundle as Bundle) : (item as FileHolder);
   const narrower = withoutFailed(holder, fileRules, passes);
   if (narrower === holder) return entry;
 
@@ -27,7 +27,7 @@ export function narrowEntry<K extends Kind>(entry: Entry<K>, passes: Passes): En
   });
 }
 
-export function withoutFailed<H extends Holder>(holder: H, fileRules: Guarded<H>["fileRules"], passes: Passes): H {
+export function withoutFailed<H extends FileHolder>(holder: H, fileRules: Guarded<H>["fileRules"], passes: Passes): H {
   const key = fileRules && failedKey(holder, fileRules, passes);
   if (!key) return holder;
   return copyOnce(holder, key, () => ({
@@ -37,7 +37,7 @@ export function withoutFailed<H extends Holder>(holder: H, fileRules: Guarded<H>
 }
 
 /** Empty if the caller passes every file. */
-function failedKey({ files = [] }: Holder, fileRules: ReadonlyMap<BundledFile, Rule>, passes: Passes): string {
+function failedKey({ files = [] }: FileHolder, fileRules: ReadonlyMap<BundledFile, Rule>, passes: Passes): string {
   let key = "";
   for (const [index, file] of files.entries()) if (!passes(fileRules.get(file))) key += `${index},`;
   return key;

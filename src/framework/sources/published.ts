@@ -11,7 +11,7 @@ export const STABLE = "stable";
 /** Whom a channel names, and the name of the release that they get. */
 export type Audience = Omit<Channel, "library">;
 
-type Member = Grants & Pick<Caller, "userId">;
+type RosterMember = Grants & Pick<Caller, "userId">;
 
 /** A library with a release for each of its channels. */
 export class PublishedLibrary {
@@ -55,7 +55,7 @@ export class Roster {
   readonly key: string;
   readonly #people: People;
   readonly #audiences: readonly Audience[];
-  readonly #memberFor = memoized((caller: Caller): Member => {
+  readonly #memberFor = memoized((caller: Caller): RosterMember => {
     const added = this.#people.rolesFor(caller);
     const roles = added ? new Set([...caller.roles, ...added]) : caller.roles;
     return { userId: caller.userId, roles, permissions: caller.permissions };
@@ -85,7 +85,7 @@ export class Roster {
   }
 }
 
-export function channelOf(audiences: readonly Audience[], caller: Member | undefined): string {
+export function channelOf(audiences: readonly Audience[], caller: RosterMember | undefined): string {
   if (!caller) return STABLE;
   const namesCaller = ({ users, roles }: Audience): boolean | undefined =>
     users?.includes(caller.userId) || roles?.some((role) => caller.roles.has(role));

@@ -30,7 +30,7 @@ export interface Claim<K extends Kind = Kind> {
 }
 
 /** An item, before its source has given it names, a place and rules. */
-interface Offer<K extends Kind> {
+interface UnplacedItem<K extends Kind> {
   readonly item: Items[K];
   readonly named: Named;
   /** Unique among its kind in the source. */
@@ -132,7 +132,7 @@ export class Release {
     const published: Publication = { source, commit: this.commit ?? source.commit, channel: this.channel };
     const sourceRule = this.ruleFor(source.rules ?? NONE);
     const start = `1${digits(this.#index.order)}${digits(position)}`;
-    const add = <K extends Kind>(kind: K, offer: Offer<K>): void =>
+    const add = <K extends Kind>(kind: K, offer: UnplacedItem<K>): void =>
       this.#add(kind, offer, published, start, sourceRule);
 
     for (const prompt of source.prompts) {
@@ -161,7 +161,7 @@ export class Release {
 
   #add<K extends Kind>(
     kind: K,
-    offer: Offer<K>,
+    offer: UnplacedItem<K>,
     published: Publication,
     start: string,
     sourceRule: Rule | undefined,

@@ -13,7 +13,7 @@ import type {
   SamplingResult,
 } from "../../index.js";
 import { Caller } from "../access/caller.js";
-import { Client, withoutEnvelope } from "../client/client.js";
+import { McpClient, withoutEnvelope } from "../client/client.js";
 import { transcript } from "../content/transcript.js";
 import { MCPError } from "../protocol/errors.js";
 import { MetaKey, MODERN_VERSION, TASKS_EXTENSION } from "../protocol/versions.js";
@@ -50,7 +50,7 @@ export interface ConnectOptions {
 const POLL_MS = 5;
 
 /** Speaks revision 2026-07-28, and gives results without their envelope. A protocol error rejects with `MCPError`. */
-export class TestClient extends Client {
+export class TestClient extends McpClient {
   readonly #server: MCPServer;
   readonly #options: ConnectOptions;
   readonly #connection: ClientConnection;

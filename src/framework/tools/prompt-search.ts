@@ -6,16 +6,14 @@ import { stem } from "porter2";
 import { eng } from "stopword";
 import type { PromptItem } from "../definitions/prompt.js";
 import { OwnMetaKey } from "../protocol/versions.js";
-import type { Listed } from "../sources/entry.js";
+import type { ListedPrompt } from "../sources/entry.js";
 import { addTo, countsOf, ensured } from "../support/maps.js";
-
-type Prompt = Listed<"prompt">;
 
 /** A word's stem, by its number in the vocabulary. */
 type Term = number;
 
 /** The terms of a prompt under one name, for each of `FIELDS`. */
-interface Document {
+interface PromptTerms {
   readonly name: string;
   readonly fields: readonly (readonly Term[])[];
 }
@@ -31,7 +29,7 @@ interface Hit {
   readonly words: Set<string>;
 }
 
-const FIELDS: readonly { weight: number; read(prompt: Prompt): unknown }[] = [
+const FIELDS: readonly { weight: number; read(prompt: ListedPrompt): unknown }[] = [
   { weight: 2, read: ({ name }) => name },
   { weight: 2, read: ({ entry }) => entry.item.listing.title },
   { weight: 2, read: ({ entry }) => entry.item.listing._meta?.[OwnMetaKey.tags] },
@@ -57,18 +55,18 @@ const STOP_WORDS = new Set(eng);
 /** It remembers the words of each prompt that it has seen, so make a new one when the prompts change. */
 export class PromptSearch {
   readonly #vocabulary = new SearchableMap<Term>();
-  readonly #documents = new WeakMap<PromptItem, Document>();
+  readonly #documents = new WeakMap<PromptItem, PromptTerms>();
   #termCount = 0;
 
   /** Every match, best first. A query that says nothing, such as "" or "all", matches all. */
-  rank(prompts: readonly Prompt[], query: string): Prompt[] {
+  rank(prompts: readonly ListedPrompt[], query: string): ListedPrompt[] {
     const words = stemsIn(query.slice(0, LONGEST_QUERY)).slice(0, MOST_QUERY_WORDS);
     const matches = words.length > 0 ? this.#match(prompts, words) : prompts;
     const wanted = query.trim();
     return [...new Set([...prompts.filter(({ name }) => name === wanted), ...matches])];
   }
 
-  #match(prompts: readonly Prompt[], words: readonly string[]): Prompt[] {
+  #match(prompts: readonly ListedPrompt[], words: readonly string[]): ListedPrompt[] {
     const documents = prompts.map((prompt) => this.#documentFor(prompt));
     const readings = new Map<Term, Reading[]>();
     for (const word of words) {
@@ -84,7 +82,7 @@ export class PromptSearch {
     return [...hits]
       .map(([position, { score, words }]) => ({ position, score: score * words.size }))
       .sort((a, b) => b.score - a.score || a.position - b.position)
-      .map(({ position }) => prompts[position] as Prompt);
+      .map(({ position }) => prompts[position] as ListedPrompt);
   }
 
   /** The word itself, longer words that start with it, and words that are a few typos away, each with a weight. */
@@ -105,7 +103,7 @@ export class PromptSearch {
     return exact === undefined ? weights : weights.set(exact, 1);
   }
 
-  #documentFor(prompt: Prompt): Document {
+  #documentFor(prompt: ListedPrompt): PromptTerms {
     const { name, entry } = prompt;
     const known = this.#documents.get(entry.item);
     if (known?.name === name) return known;

@@ -11,13 +11,11 @@ import { isObject } from "../protocol/guards.js";
 import type { CallToolResult, GetPromptResult, JsonObject, ToolListing } from "../protocol/types.js";
 import { OwnMetaKey } from "../protocol/versions.js";
 import type { Input } from "../schema/input.js";
-import type { Listed } from "../sources/entry.js";
+import type { ListedPrompt } from "../sources/entry.js";
 import { countsOf } from "../support/maps.js";
 import { memoized } from "../support/memoized.js";
 import { DERIVED_PLACE, type DerivedTool, forwardTo } from "./derived-tool.js";
 import { forwardInParts, partProperty } from "./parts.js";
-
-type Prompt = Listed<"prompt">;
 
 export const SEARCH_TOOL = "search_prompts";
 const GET_TOOL = "get_prompt";
@@ -31,8 +29,8 @@ const MOST_SAMPLE_CHARACTERS = 160;
 
 /** `prompts` runs only when the tools are listed, so that a get costs the same in a library of any size. */
 export function searchTools(
-  prompts: () => readonly Prompt[],
-  find: (query: string) => Promise<Prompt[]>,
+  prompts: () => readonly ListedPrompt[],
+  find: (query: string) => Promise<ListedPrompt[]>,
   quirks: Quirks,
 ): DerivedTool[] {
   const search = buildTool(
@@ -81,7 +79,10 @@ export function searchTools(
 }
 
 /** As many of the best as the host lets a result hold. */
-export function matchesResult(matches: readonly Prompt[], { longestToolResult = Infinity }: Quirks): CallToolResult {
+export function matchesResult(
+  matches: readonly ListedPrompt[],
+  { longestToolResult = Infinity }: Quirks,
+): CallToolResult {
   const prompts = matches.map((prompt) => {
     const { icons, _meta, ...shown } = describedListing(prompt);
     return { ...shown, tags: _meta?.[OwnMetaKey.tags], owner: _meta?.[OwnMetaKey.owner] };
@@ -92,7 +93,7 @@ export function matchesResult(matches: readonly Prompt[], { longestToolResult = 
 }
 
 /** `taken` has the names of the other tools that the caller sees. No name depends on the order of the prompts. */
-export function toolForEach(prompts: readonly Prompt[], taken: ReadonlySet<string>): DerivedTool[] {
+export function toolForEach(prompts: readonly ListedPrompt[], taken: ReadonlySet<string>): DerivedTool[] {
   const wanted = prompts.map(({ name }) => {
     const portable = portableName(name);
     return taken.has(portable) ? portableName(`${portable}_prompt`) : portable;
@@ -123,12 +124,12 @@ export function toolForEach(prompts: readonly Prompt[], taken: ReadonlySet<strin
 const schemaOf = memoized((input: Input) => portableSchema(input.jsonSchema));
 
 /** A file has no effects. Hosts ask the user before they call a tool that might. */
-function annotationsFor(prompts: readonly Prompt[]): ToolListing["annotations"] {
+function annotationsFor(prompts: readonly ListedPrompt[]): ToolListing["annotations"] {
   return prompts.every(({ entry }) => entry.prompt) ? { readOnlyHint: true } : undefined;
 }
 
 /** A model searches only if it has an idea of what there is. */
-function sampleOf(prompts: readonly Prompt[]): string {
+function sampleOf(prompts: readonly ListedPrompt[]): string {
   const names: string[] = [];
   let characters = 0;
   for (const { name } of prompts) {

@@ -1,5 +1,5 @@
 import { Caller } from "../../../framework/access/caller.js";
-import type { Client } from "../../../framework/client/client.js";
+import type { McpClient } from "../../../framework/client/client.js";
 import { ErrorCode, MCPError } from "../../../framework/protocol/errors.js";
 import { parseComponentUri } from "../../../framework/sources/component-uri.js";
 import { COMPONENT_KINDS, type ComponentKind, isReadableKind } from "../../../framework/sources/entry.js";
@@ -58,7 +58,7 @@ function componentsIn({ server }: Target, flags: QueryFlags): ListedComponent[] 
 }
 
 /** Hooks and MCP settings are never served over MCP, so a running server shows none. */
-async function componentsAt(client: Client): Promise<ListedComponent[]> {
+async function componentsAt(client: McpClient): Promise<ListedComponent[]> {
   const { resources } = await client.listResources().catch((error) => {
     // Another maker's server may have prompts and no resources.
     if (error instanceof MCPError && error.code === ErrorCode.MethodNotFound) return { resources: [] };

@@ -1,4 +1,4 @@
-import type { Client } from "../../../framework/client/client.js";
+import type { McpClient } from "../../../framework/client/client.js";
 import {
   MOST_DIGESTS,
   MOST_READ_BYTES,
@@ -14,11 +14,11 @@ const BATCH_BYTES = 4 * 2 ** 20;
 
 /** A Cuecard server: one that is running, or a module's. */
 export class LibraryOrigin implements Origin {
-  readonly #client: Client;
+  readonly #client: McpClient;
   /** With this, a run that is watching asks again for a few bytes. */
   #last: { tag: unknown; listing: Listing } | undefined;
 
-  constructor(client: Client) {
+  constructor(client: McpClient) {
     this.#client = client;
   }
 

@@ -1,4 +1,4 @@
-import { RemovedKey } from "../../../framework/client/endpoint.js";
+import { RemovedKeyError } from "../../../framework/client/endpoint.js";
 import type { HttpClient } from "../../../framework/client/http-client.js";
 import { SYNC_EXTENSION } from "../../../framework/protocol/sync.js";
 import { SKILLS_EXTENSION } from "../../../framework/protocol/versions.js";
@@ -23,7 +23,7 @@ export class ServerOrigin implements Origin {
       if (listing.omitsRules && this.#client.endpoint.sentToken) markRestricted(listing);
       return listing;
     } catch (error) {
-      if (!(error instanceof RemovedKey)) throw error;
+      if (!(error instanceof RemovedKeyError)) throw error;
       return { protocol: asking.protocol, share: { name: "", sources: [] }, faults: [], isKeyRemoved: true };
     }
   }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Client } from "../../../framework/client/client.js";
+import type { McpClient } from "../../../framework/client/client.js";
 import { ErrorCode, MCPError } from "../../../framework/protocol/errors.js";
 import type { LooseObject } from "../../../framework/protocol/types.js";
 import { SKILLS_EXTENSION } from "../../../framework/protocol/versions.js";
@@ -15,11 +15,11 @@ const NOT_FOUND: number[] = [ErrorCode.InvalidParams, ErrorCode.ResourceNotFound
 
 /** Any server that has the skills extension. */
 export class SkillsOrigin implements Origin {
-  readonly #client: Client;
+  readonly #client: McpClient;
   /** The server's entries, by URI. */
   #entries = new Map<string, LooseObject>();
 
-  constructor(client: Client) {
+  constructor(client: McpClient) {
     this.#client = client;
   }
 

@@ -15,7 +15,7 @@ export interface FlowStorage {
   readonly storedBytes: number;
 }
 
-interface Parts {
+interface FlowParts {
   effects: [string, string][];
   result: Result;
 }
@@ -48,14 +48,18 @@ export class FlowRecord {
     this.#ttlMs = 2 * storage.askMs;
   }
 
-  async read<Part extends keyof Parts>(part: Part): Promise<Stored<Parts[Part]> | undefined> {
+  async read<Part extends keyof FlowParts>(part: Part): Promise<Stored<FlowParts[Part]> | undefined> {
     const key = `${part}:${this.flow}`;
     const stored = await this.#storage.store.get(key);
     return stored === undefined ? undefined : this.#storage.seal.open(stored, key);
   }
 
   /** If it cannot be stored, the answer still goes out. The claims of `runOnce` then refuse a round that is resent. */
-  async write<Part extends keyof Parts>(part: Part, value: Parts[Part], rules: Rule[] | undefined): Promise<void> {
+  async write<Part extends keyof FlowParts>(
+    part: Part,
+    value: FlowParts[Part],
+    rules: Rule[] | undefined,
+  ): Promise<void> {
     const key = `${part}:${this.flow}`;
     const sealed = await this.#storage.seal.close({ value, rules }, key);
     try {

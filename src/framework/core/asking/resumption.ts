@@ -23,7 +23,7 @@ interface State {
 }
 
 /** Runs the handler. If it stops to ask, the result is what `onQuestions` gives. */
-type RunRound = (round: Round, onQuestions: () => Promise<Result>) => Promise<Result>;
+type RunResumedRound = (round: Round, onQuestions: () => Promise<Result>) => Promise<Result>;
 
 const INPUT_REQUIRED = "input_required";
 
@@ -57,7 +57,7 @@ export class Resumption {
   }
 
   /** Goes on with a call whose request has answers. */
-  async resume(call: Call, runRound: RunRound): Promise<Result> {
+  async resume(call: Call, runRound: RunResumedRound): Promise<Result> {
     const { inputResponses, requestState } = call.params;
     const responses = Object.entries(objectParam(inputResponses, "inputResponses"));
     if (requestState === undefined) {
@@ -91,7 +91,7 @@ export class Resumption {
   }
 
   /** A round that is sent again gets the stored result, or at least repeats no effect. */
-  async #runUnlessDone(call: Call, record: FlowRecord, journal: Journal, runRound: RunRound): Promise<Result> {
+  async #runUnlessDone(call: Call, record: FlowRecord, journal: Journal, runRound: RunResumedRound): Promise<Result> {
     const [final, effects] = await Promise.all([record.read("result"), record.read("effects")]);
     for (const stored of [final, effects]) requireRules(stored?.rules, call, this.#allows);
     call.isRepeat = final !== undefined;

@@ -22,7 +22,7 @@ class InputRequired extends Error {
 
 const LONGEST_WAIT_FOR_WORK_MS = 60_000;
 
-interface Commit {
+interface PendingCommit {
   readonly act: () => unknown;
   /** Which composed handler wants it. */
   readonly composition: readonly object[];
@@ -34,7 +34,7 @@ interface Activity {
   readonly questions: Map<string, InputRequest>;
   /** Every question of this round, answered or not. */
   readonly asked: Map<string, string>;
-  readonly commits: Commit[];
+  readonly commits: PendingCommit[];
   readonly work: Map<string, Promise<string>>;
 }
 
@@ -61,7 +61,7 @@ export class Round {
     return this.#activity !== undefined;
   }
 
-  get commits(): readonly Commit[] {
+  get commits(): readonly PendingCommit[] {
     return this.#activity?.commits ?? [];
   }
 

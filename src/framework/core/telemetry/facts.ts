@@ -6,7 +6,7 @@ import type { JsonObject } from "../../protocol/types.js";
 import { shorten } from "../../support/text.js";
 import type { Call, Outcome } from "../call.js";
 
-interface Subject {
+interface CallSubject {
   prompt?: string;
   tool?: string;
   resource?: string;
@@ -22,7 +22,7 @@ export interface Ending {
 /** Enough of a session's random id to tell it from others, and too little to use it. */
 const SESSION_PREFIX = 18;
 
-export function subjectOf({ method, params }: Call): Subject {
+export function subjectOf({ method, params }: Call): CallSubject {
   if (method === "prompts/get") return { prompt: quoted(params.name) };
   if (method === "tools/call") return { tool: quoted(params.name) };
   if (method.startsWith("resources/")) return { resource: quoted(params.uri) };

@@ -2,7 +2,7 @@ import type { PromptItem } from "../../definitions/prompt.js";
 import type { Registry } from "../../sources/registry.js";
 import type { Prompt } from "./prompt.js";
 
-type Builder = Pick<Prompt, "build" | "mismatch" | "watch">;
+type PromptBuilder = Pick<Prompt, "build" | "mismatch" | "watch">;
 
 /** Serves each change to the builders that a server has been given. */
 export class BuiltPrompts {
@@ -26,7 +26,7 @@ export class BuiltPrompts {
     return [...this.#mismatches.keys()].find((item) => this.#isRegistered(item));
   }
 
-  add(prompt: Builder): void {
+  add(prompt: PromptBuilder): void {
     if (prompt.mismatch) throw new TypeError(prompt.mismatch);
     let item = prompt.build();
     this.#registry.add("prompt", item);

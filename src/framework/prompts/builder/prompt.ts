@@ -10,7 +10,7 @@ import type { ArgumentsFor, Slots, TokensFor, Without } from "./signature.js";
 
 export type PromptHandler<Params extends unknown[]> = (...params: Params) => MaybePromise<PromptOutput>;
 
-interface Parts {
+interface PromptParts {
   title?: string;
   description?: string;
   args?: readonly PromptArgument[];
@@ -32,7 +32,7 @@ export class Prompt<Params extends unknown[] = never, Open extends unknown[] = S
   readonly name: string;
   readonly #handler: PromptHandler<never> | undefined;
   readonly #watchers: (() => void)[] = [];
-  #parts: Parts = {};
+  #parts: PromptParts = {};
 
   constructor(name: string, handler: PromptHandler<Params>) {
     this.name = name;
@@ -170,7 +170,7 @@ export class Prompt<Params extends unknown[] = never, Open extends unknown[] = S
     this.#watchers.push(watcher);
   }
 
-  #change(parts: Parts): this {
+  #change(parts: PromptParts): this {
     this.#parts = { ...this.#parts, ...parts };
     for (const watcher of this.#watchers) watcher();
     return this;

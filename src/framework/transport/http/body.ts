@@ -68,7 +68,7 @@ export class BodyReader {
     } else if (body === undefined) {
       this.#finish(new HttpError(500, "The framework has read the request's body. Pass what it parsed on to Cuecard."));
     } else {
-      const text = typeof body === "string" ? body : textOf(body);
+      const text = typeof body === "string" ? body : serialize(body);
       this.#finish(typeof text === "string" ? withinLimit(text, this.#limit) : text);
     }
   }
@@ -92,7 +92,7 @@ export class BodyReader {
   }
 }
 
-function textOf(parsed: unknown): string | MCPError {
+function serialize(parsed: unknown): string | MCPError {
   try {
     return JSON.stringify(parsed);
   } catch {

@@ -16,7 +16,7 @@ import { HttpError, headersOf, statusOf } from "./http-error.js";
 import type { HttpParts, HttpTransport } from "./http-transport.js";
 import { isJson } from "./media-types.js";
 import { type OriginOptions, OriginPolicy } from "./origins.js";
-import type { Route } from "./route.js";
+import type { HttpRoute } from "./route.js";
 
 /** Tells who is calling. `oauth/` has one for an issuer's tokens, and one for keys. */
 export interface Gate {
@@ -53,7 +53,7 @@ export class Endpoint implements HttpParts {
     readonly gate: Gate | undefined,
     options: OriginOptions & { logger: Logger },
     readonly library: { readonly isReady: boolean },
-    readonly routes: readonly Route[],
+    readonly routes: readonly HttpRoute[],
   ) {
     this.sessions = inbox.sessions;
     this.#inbox = inbox;
@@ -76,11 +76,11 @@ export class Endpoint implements HttpParts {
     else this.#answer(transport, respond);
   }
 
-  routeFor(path: string): Route | undefined {
+  routeFor(path: string): HttpRoute | undefined {
     return this.routes.find((route) => route.path.test(path));
   }
 
-  async #follow(route: Route, transport: HttpTransport, respond: Respond): Promise<void> {
+  async #follow(route: HttpRoute, transport: HttpTransport, respond: Respond): Promise<void> {
     try {
       const objection = this.origins.objection(transport);
       if (objection) throw new HttpError(403, objection);
