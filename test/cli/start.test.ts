@@ -1,7 +1,7 @@
 // What `serve` keeps between starts is only a memo.
 
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { edited, firstTree, sampleRuns, writeTree } from "../access/trees.js";
@@ -17,8 +17,8 @@ const REQUESTS = [
 const input = REQUESTS.map((request, id) => `${JSON.stringify({ jsonrpc: "2.0", id, ...request })}\n`).join("");
 
 /** All that a start answers and logs. */
-function start(folder: string, data: string) {
-  const args = [join(ROOT, "dist/cli.js"), "serve", folder, "--no-watch", "--roles", "hr", "--data", data];
+function start(folder: string, data: string, installation = ROOT) {
+  const args = [join(installation, "dist/cli.js"), "serve", folder, "--no-watch", "--roles", "hr", "--data", data];
   const { stdout, stderr } = spawnSync(process.execPath, args, { input, encoding: "utf8" });
   return { answers: stdout.split("\n").sort(), stderr };
 }
@@ -58,4 +58,22 @@ test("only its user can read the cache, and one that is damaged or cannot be wri
   writeFileSync(cacheIn(data), readFileSync(cacheIn(data), "latin1").replace("First", "Wrong"), "latin1");
   expect(start(folder, data)).toEqual(cold);
   expect(start(folder, folderWith({ compiled: "A file in the folder's place" }))).toEqual(cold);
+});
+
+test("a failure that passes is not remembered", () => {
+  const [folder, data] = [folderWith({ "a.md": md("arguments: { x: {} }", "{{ x }}") }), folderWith({})];
+  const installation = folderWith({ node_modules: { link: join(ROOT, "node_modules") } });
+  for (const path of ["package.json", "dist"]) {
+    cpSync(join(ROOT, path), join(installation, path), { recursive: true });
+  }
+  const chunks = join(installation, "dist/chunks");
+  const liquid = join(
+    chunks,
+    readdirSync(chunks).find((name) => name.startsWith("liquid-")),
+  );
+
+  renameSync(liquid, `${liquid}.away`);
+  expect(start(folder, data, installation).stderr).toContain("Serving 0 prompts");
+  renameSync(`${liquid}.away`, liquid);
+  expect(start(folder, data, installation).stderr).toContain("Serving 1 prompt");
 });

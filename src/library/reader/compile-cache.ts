@@ -2,17 +2,26 @@
 // cache that is missing, damaged or from another build gives the same library, more slowly.
 
 import { hash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import type { CompiledFile } from "../formats/compile.js";
 import { digestOf } from "../formats/digest.js";
 import type { Lookup, References } from "./folder/references.js";
 
+// An import of this module would load its streams and promises too, at every start.
+const { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } =
+  process.getBuiltinModule("node:fs");
+
 interface Memo {
   compiled: CompiledFile;
-  /** What each tag named, and what that gave. */
-  lookups: { reference: string; isAttached: boolean; outcome: string }[];
+  lookups: StoredLookup[];
+}
+
+/** What a tag named, and what that gave. */
+interface StoredLookup {
+  reference: string;
+  isAttached: boolean;
+  outcome: string;
 }
 
 const FORMAT_VERSION = 1;
@@ -30,7 +39,7 @@ export class CompileCache {
   /** `location` is the library's. */
   constructor(dataFolder: string, location: string) {
     this.#path = join(dataFolder, "compiled", hash("sha256", location).slice(0, 24));
-    this.#stored = read(this.#path);
+    this.#stored = readMemos(this.#path);
   }
 
   /** `setting` has all that `compile` depends on besides the bytes, and the files that it asks `references` for. */
@@ -41,22 +50,19 @@ export class CompileCache {
     compile: () => Promise<CompiledFile>,
   ): Promise<CompiledFile> {
     const key = `${digestOf(bytes)} ${setting}`;
-    let memo = this.#stored.get(key);
-    const lookups = memo?.lookups.map(({ reference, isAttached }) => references.lookUp(reference, isAttached)) ?? [];
-    if (memo?.lookups.every(({ outcome }, index) => outcome === describe(lookups[index] as Lookup))) {
+    const memo = this.#stored.get(key);
+    const lookups = memo && repeatLookups(memo, references);
+    if (lookups) {
       references.lookups.push(...lookups);
-    } else {
-      const compiled = await compile();
-      const made = references.lookups.map((lookup) => ({
-        reference: lookup.reference,
-        isAttached: lookup.isAttached,
-        outcome: describe(lookup),
-      }));
-      memo = { compiled, lookups: made };
-      this.#hasNews = true;
+      this.#used.set(key, memo);
+      return memo.compiled;
     }
-    this.#used.set(key, memo);
-    return memo.compiled;
+    const compiled = await compile();
+    // An error may be the machine's and pass, as when the code for templates could not be loaded.
+    if (compiled.problems.some(({ severity }) => severity === "error")) return compiled;
+    this.#used.set(key, { compiled, lookups: references.lookups.map(toStoredLookup) });
+    this.#hasNews = true;
+    return compiled;
   }
 
   /** Keeps only what this start has used. */
@@ -66,9 +72,11 @@ export class CompileCache {
     const draft = `${this.#path}.${process.pid}`;
     try {
       const body = serialize([HEADING, this.#used]);
-      // It has text from restricted files.
       mkdirSync(dirname(folder), { recursive: true });
+      // It has text from restricted files, so only its user may read it.
       mkdirSync(folder, { recursive: true, mode: 0o700 });
+      // A write that failed may have left one, and in a container each start has the same process id.
+      rmSync(draft, { force: true });
       writeFileSync(draft, Buffer.concat([Buffer.from(hash("sha256", body)), body]), { mode: 0o600, flag: "wx" });
       renameSync(draft, this.#path);
       removeOldest(folder);
@@ -78,7 +86,7 @@ export class CompileCache {
   }
 }
 
-function read(path: string): ReadonlyMap<string, Memo> {
+function readMemos(path: string): ReadonlyMap<string, Memo> {
   try {
     const bytes = readFileSync(path);
     const body = bytes.subarray(CHECKSUM_LENGTH);
@@ -91,8 +99,19 @@ function read(path: string): ReadonlyMap<string, Memo> {
   }
 }
 
-function describe({ found, fault }: Lookup): string {
-  return found ? `${digestOf(found.bytes)} ${found.path}` : `${fault}`;
+/** The memo's look-ups as they are now, if each still gives the same. */
+function repeatLookups(memo: Memo, references: References): Lookup[] | undefined {
+  const lookups: Lookup[] = [];
+  for (const { reference, isAttached, outcome } of memo.lookups) {
+    const lookup = references.lookUp(reference, isAttached);
+    if (toStoredLookup(lookup).outcome !== outcome) return undefined;
+    lookups.push(lookup);
+  }
+  return lookups;
+}
+
+function toStoredLookup({ reference, isAttached, found, fault }: Lookup): StoredLookup {
+  return { reference, isAttached, outcome: found ? `${digestOf(found.bytes)} ${found.path}` : `${fault}` };
 }
 
 function removeOldest(folder: string): void {
