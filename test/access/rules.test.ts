@@ -45,6 +45,19 @@ describe("every rule over a file holds", () => {
     expect([await names(), await as(HR).names()]).toEqual([["open"], ["inner.deep", "link", "open"]]);
   });
 
+  test.each(["pay.md", "beside/pay.md"])(
+    "in the header of %s, outside the library, where a link ends",
+    async (path) => {
+      const files = {
+        [path]: md("roles: [hr]", "SECRET"),
+        "library/a.md": template("", '{% render "pay" %}'),
+        "library/_partials/pay.md": { link: `../../${path}` },
+      };
+      const { names, as } = await serve(files, { under: "library", links: true });
+      expect([await names(), await as(HR).names()]).toEqual([[], ["a"]]);
+    },
+  );
+
   test("of a git source inside another, however the repository is spelt", async () => {
     const { folder, url } = repositoryWith({ "x.md": "Open", "sec/t.md": "SECRET", "y.md": { link: "sec/t.md" } });
     const manifest = `sources: { a: { git: "${folder}", public: true }, s: { git: "${url}/.git", path: sec, roles: [hr] } }`;

@@ -6,6 +6,10 @@ export function withSlashes(native: string): string {
   return (sep === "/" ? native : native.replaceAll(sep, "/")).replace(/\/$/, "");
 }
 
+export function withNativeSeparators(path: string): string {
+  return sep === "/" ? path : path.replaceAll("/", sep);
+}
+
 export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf("/")));
 }
@@ -20,8 +24,19 @@ export function joinPath(folder: string, path: string): string {
 
 /** Nearest first, ending with the top. */
 export function ancestorsOf(path: string): string[] {
-  const parent = parentOf(path);
-  return parent === "" ? [""] : [parent, ...ancestorsOf(parent)];
+  const ancestors: string[] = [];
+  for (let parent = parentOf(path); parent !== ""; parent = parentOf(parent)) ancestors.push(parent);
+  ancestors.push("");
+  return ancestors;
+}
+
+/** Each of the paths and each folder above one, once. */
+export function withAncestors(paths: Iterable<string>): Set<string> {
+  const all = new Set<string>();
+  for (const path of paths) {
+    for (let each = path; !all.has(each); each = parentOf(each)) all.add(each);
+  }
+  return all;
 }
 
 /** True of the folder itself too. */

@@ -9,7 +9,7 @@ import { FileError } from "../../formats/report.js";
 import { isInside, joinPath, nameOf, parentOf, pathFrom } from "../../trees/paths.js";
 import type { FileTree } from "../../trees/tree.js";
 import { skillFileIn } from "../folder/documents.js";
-import { listingAt, realPathIn } from "../folder/folder.js";
+import { kindAt, listingAt, realPathIn } from "../folder/folder.js";
 import { asPath, matchesPath } from "../manifest/patterns.js";
 import type { SourceOptions } from "../options.js";
 
@@ -18,8 +18,10 @@ export const NOBODY: AccessRules = { roles: [] };
 
 export type Rules = readonly AccessRules[];
 
+export const NO_RULES: Rules = [];
+
 /** A folder, by its real path, and what a source or `loadPrompts` says of it. */
-export interface Area {
+interface Area {
   real: string;
   settings: SourceOptions;
 }
@@ -42,6 +44,7 @@ export class Access {
   readonly #byPath = new Map<string, AccessRules[]>();
   readonly #byPattern: { folder: string; pattern: string; rule: AccessRules }[] = [];
   readonly #folders = new Map<string, Rules>();
+  readonly #excludesAnything: boolean;
   readonly #excludedFolders = new Map<string, boolean>();
 
   /** `whole` has the options of `loadPrompts`, which hold over every source. */
@@ -50,6 +53,7 @@ export class Access {
     this.#sources = sources.toSorted((a, b) => b.real.length - a.real.length);
     this.#whole = whole;
     this.#found = found;
+    this.#excludesAnything = found.excluded.size > 0 || [whole, ...sources].some(({ settings }) => settings.exclude);
     for (const { real, settings } of [whole, ...sources]) {
       const { roles, permissions, restrict = {} } = settings;
       if (isRestricted(settings)) addTo(this.#byPath, real, { roles, permissions });
@@ -63,17 +67,19 @@ export class Access {
 
   /** Every rule over a real path, outermost first. There need be nothing at that path. */
   rulesAt(real: string): Rules {
-    const rules = [...this.#overFolder(parentOf(real)), ...this.#inManifest(real), ...this.#inHeaders(real)];
+    const own = joinRules(this.#inManifest(real), this.#inHeaders(real));
+    const rules = joinRules(this.#overFolder(parentOf(real)), own);
     return this.isExcluded(real) ? [...rules, NOBODY] : rules;
   }
 
   /** Only those that the manifest has. */
   manifestRulesAt(real: string): Rules {
-    return real === "" ? [] : [...this.manifestRulesAt(parentOf(real)), ...this.#inManifest(real)];
+    return real === "" ? NO_RULES : joinRules(this.manifestRulesAt(parentOf(real)), this.#inManifest(real));
   }
 
   /** A source's `exclude` is about its own files, and not about those of a source inside it. */
   isExcluded(real: string): boolean {
+    if (!this.#excludesAnything) return false;
     if (this.#found.excluded.has(real) || excludes(this.#whole, real)) return true;
     const source = this.#sources.find((each) => isInside(real, each.real));
     if (real === "" || real === source?.real) return false;
@@ -81,47 +87,54 @@ export class Access {
     return excludes(source, real) || ensured(this.#excludedFolders, parent, () => this.isExcluded(parent));
   }
 
-  #overFolder(real: string): Rules {
-    if (real === "") return [];
-    return ensured(this.#folders, real, () => [
-      ...this.#overFolder(parentOf(real)),
-      ...this.#inManifest(real),
-      ...this.#inSkillFile(real),
-    ]);
-  }
-
-  #inManifest(real: string): Rules {
-    const matching = this.#byPattern.filter(
-      ({ folder, pattern }) => isInside(real, folder) && matchesPath(pattern, pathFrom(folder, real)),
-    );
-    return [...(this.#byPath.get(real) ?? []), ...matching.map(({ rule }) => rule)];
-  }
-
-  /** A link is judged where it ends. */
-  #inHeaders(real: string): Rules {
-    const kind = listingAt(this.#tree, parentOf(real)).get(nameOf(real));
-    if (kind === "file") return this.headerRuleAt(real);
-    if (kind === "folder") return this.#inSkillFile(real);
-    const end = kind === "link" && this.#tree.follow(real);
-    return end ? this.rulesAt(end.path) : [];
-  }
-
-  #inSkillFile(folder: string): Rules {
-    const name = skillFileIn(folder, listingAt(this.#tree, folder));
-    return name === undefined ? [] : this.headerRuleAt(realPathIn(this.#tree, folder, name));
-  }
-
+  /** The rule in a file's own header. It is `NOBODY` if that cannot be read. */
   headerRuleAt(file: string): Rules {
     const known = this.#found.headers.get(file);
     if (known) return known;
     try {
       const rule = readRule(nameOf(file), this.#tree.read(file));
       if (rule instanceof FileError) return [NOBODY];
-      return rule ? [rule] : [];
+      return rule ? [rule] : NO_RULES;
     } catch {
       return [NOBODY];
     }
   }
+
+  #overFolder(real: string): Rules {
+    if (real === "") return NO_RULES;
+    return ensured(this.#folders, real, () => {
+      const own = joinRules(this.#inManifest(real), this.#inSkillFile(real));
+      return joinRules(this.#overFolder(parentOf(real)), own);
+    });
+  }
+
+  #inManifest(real: string): Rules {
+    let rules = this.#byPath.get(real) ?? NO_RULES;
+    for (const { folder, pattern, rule } of this.#byPattern) {
+      if (isInside(real, folder) && matchesPath(pattern, pathFrom(folder, real))) rules = [...rules, rule];
+    }
+    return rules;
+  }
+
+  /** A link is judged where it ends. */
+  #inHeaders(real: string): Rules {
+    const kind = kindAt(this.#tree, real);
+    if (kind === "file") return this.headerRuleAt(real);
+    if (kind === "folder") return this.#inSkillFile(real);
+    const end = kind === "link" && this.#tree.follow(real);
+    return end ? this.rulesAt(end.path) : NO_RULES;
+  }
+
+  #inSkillFile(folder: string): Rules {
+    const name = skillFileIn(folder, listingAt(this.#tree, folder));
+    return name === undefined ? NO_RULES : this.headerRuleAt(realPathIn(this.#tree, folder, name));
+  }
+}
+
+/** Most paths add no rule of their own, and so share one list. */
+export function joinRules(outer: Rules, inner: Rules): Rules {
+  if (inner.length === 0) return outer;
+  return outer.length === 0 ? inner : [...outer, ...inner];
 }
 
 function excludes(area: Area | undefined, real: string): boolean {

@@ -7,6 +7,7 @@ import { errorIn, FileError, type Problem } from "../../formats/report.js";
 import { writeFlowYaml } from "../../formats/yaml.js";
 import { joinPath } from "../../trees/paths.js";
 import { type FolderEntry, realPathIn } from "../folder/folder.js";
+import type { PlacedFile } from "../folder/scope.js";
 import type { LibraryOptions } from "../options.js";
 import { isIncluded } from "../source/filter.js";
 import { attachesLinks } from "../source/named-files.js";
@@ -44,6 +45,7 @@ export function findMissingEntries(scan: Scan, access: Access, whole: LibraryOpt
 
   const rulesOver = ({ real }: FolderEntry): Rules => access.rulesAt(real).filter((rule) => rule !== NOBODY);
   for (const [file, owners] of findWouldBePrompts(scan, whole)) {
+    if (owners.some((owner) => rulesOver(owner).length === 0)) continue;
     const own = access.headerRuleAt(file.real);
     if (owners.some((owner) => standsAlone(file, owner.real, rulesOver(owner), own))) continue;
     const [owner] = owners as [FolderEntry];
@@ -71,22 +73,27 @@ function findWouldBePrompts(scan: Scan, whole: LibraryOptions): Map<FolderEntry,
   }
   const owners = new Map<FolderEntry, FolderEntry[]>();
   for (const { candidate, served, attached, named } of items) {
+    for (const file of candidate.own?.loose ?? []) addTo(owners, file, candidate.file);
+    if (attached.length === 0 && named.length === 0) continue;
     const linked = served.item && attachesLinks(candidate, served.item) ? named.map(([, file]) => file) : [];
     const siblings = [...attached, ...linked].flatMap(({ real }) => headerless.get(real) ?? []);
-    for (const file of [...(candidate.own?.loose ?? []), ...siblings]) addTo(owners, file, candidate.file);
+    for (const file of siblings) addTo(owners, file, candidate.file);
   }
   return owners;
 }
 
 /** The files that name a rule and cannot be read, less the items, which have errors of their own. */
 export function findUnreadableRules({ scope, items, plugins }: Scan, access: Access): Problem[] {
-  const placed = [
-    ...items.flatMap(({ candidate, named }) => [...(candidate.own?.files ?? []), ...named]),
-    ...[...plugins.values()].flat(),
-  ];
-  const files = new Map(
-    [...placed.map(([, file]) => file), ...items.flatMap(({ used }) => used)].map((file) => [file.real, file]),
-  );
+  const files = new Map<string, FolderEntry>();
+  const addPlaced = (placed: readonly PlacedFile[]): void => {
+    for (const [, file] of placed) files.set(file.real, file);
+  };
+  for (const { candidate, named } of items) {
+    if (candidate.own) addPlaced(candidate.own.files);
+    addPlaced(named);
+  }
+  for (const placed of plugins.values()) addPlaced(placed);
+  for (const file of items.flatMap(({ used }) => used)) files.set(file.real, file);
   for (const { candidate } of items) files.delete(candidate.file.real);
 
   const problems: Problem[] = [];

@@ -9,7 +9,7 @@ import type { LibraryOptions } from "../options.js";
 import { isExcludedByName } from "../source/filter.js";
 import type { Scan } from "../source/scan.js";
 import { libraryPath, neighbours, type OpenSource, type Sources } from "../sources.js";
-import { Access, type Found, NOBODY, type Rules } from "./access.js";
+import { Access, type Found, joinRules, NO_RULES, NOBODY, type Rules } from "./access.js";
 
 /** The rules that one reading has over the paths of a library, such as `[vendor]/a.md`. Its errors hide nothing here. */
 export class LibraryAccess {
@@ -90,7 +90,7 @@ export function guardFor(
     withheld.has(real) || ensured(folders, parentOf(real), () => ancestorsOf(real).some((each) => withheld.has(each)));
   const rulesAt = (real: string): Rules => {
     if (withheld.size > 0 && isWithheld(real)) return [NOBODY];
-    return alsoUnder ? [...access.rulesAt(real), ...alsoUnder(libraryPath(source, real))] : access.rulesAt(real);
+    return joinRules(access.rulesAt(real), alsoUnder?.(libraryPath(source, real)) ?? NO_RULES);
   };
   return ({ real, via }) => {
     const rules = via.length === 0 ? rulesAt(real) : [...via, real].flatMap(rulesAt);
@@ -98,7 +98,6 @@ export function guardFor(
   };
 }
 
-const NO_RULES: Rules = [];
 const HEADER_FAULTS: readonly Problem["id"][] = ["unreadable", "not-text", "bad-header"];
 
 function findInItems(scans: readonly Scan[], whole: LibraryOptions): Found {

@@ -5,7 +5,7 @@ import { isRestricted } from "../../../framework/access/rule.js";
 import type { ProblemId } from "../../formats/problem-ids.js";
 import { errorIn, FileError, type Problem } from "../../formats/report.js";
 import { writeFlowYaml } from "../../formats/yaml.js";
-import { ancestorsOf, isInside, joinPath, parentOf, pathFrom } from "../../trees/paths.js";
+import { ancestorsOf, isInside, joinPath, parentOf, pathFrom, withAncestors } from "../../trees/paths.js";
 import { listingAt, realPathIn } from "../folder/folder.js";
 import { MANIFEST, type Manifest, parseManifest, type SourceSpec } from "../manifest/manifest.js";
 import { asPath } from "../manifest/patterns.js";
@@ -96,9 +96,8 @@ function isMissingFrom({ source, scope }: Scan, real: string): boolean {
 
 /** Their rules would be passed over in silence. */
 function findOtherManifests({ source, scope }: Scan, access: Access): AccessError[] {
-  const folders = new Set([...scope.folder.reached].flatMap((folder) => [folder, ...ancestorsOf(folder)]));
   const errors: AccessError[] = [];
-  for (const folder of folders) {
+  for (const folder of withAncestors(scope.folder.reached)) {
     const file = manifestIn(folder, source);
     if (!file || access.isExcluded(file) || scope.isInInnerSource({ real: folder, via: [] })) continue;
     if (source.spec.exclude?.some((entry) => namesManifest(asPath(entry), file, source))) continue;

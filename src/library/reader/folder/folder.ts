@@ -4,7 +4,7 @@
 import { ensured } from "../../../framework/support/maps.js";
 import type { Dialect } from "../../formats/definition.js";
 import { isInside, joinPath, nameOf, parentOf, pathFrom } from "../../trees/paths.js";
-import type { FileTree, Listing } from "../../trees/tree.js";
+import type { EntryKind, FileTree, Listing } from "../../trees/tree.js";
 
 /** A file or folder, as its source may see it. */
 export interface FolderEntry {
@@ -119,12 +119,23 @@ export class Folder {
 
 /** Empty for what is no folder, and for one above the tree: whoever gives a folder by name has chosen it. */
 export function listingAt(tree: FileTree, real: string): Listing {
-  if (real !== tree.root && isInside(tree.root, real)) return NOTHING;
+  if (isAboveTree(tree, real)) return NOTHING;
   try {
     return tree.list(real);
   } catch {
     return NOTHING;
   }
+}
+
+/** What is at a real path, if anything. A link may end at a file in a folder above the tree, which has no listing. */
+export function kindAt(tree: FileTree, real: string): EntryKind | undefined {
+  const parent = parentOf(real);
+  if (!isAboveTree(tree, parent)) return listingAt(tree, parent).get(nameOf(real));
+  return tree.follow(real)?.kind === "file" ? "file" : undefined;
+}
+
+function isAboveTree({ root }: FileTree, real: string): boolean {
+  return real !== root && isInside(root, real);
 }
 
 /** Where a path from a real folder really leads, or would. */
@@ -137,7 +148,7 @@ export function realPathIn(tree: FileTree, folder: string, path: string): string
   return real;
 }
 
-function withKind(item: FolderEntry, kind: string): FolderEntry {
+function withKind(item: FolderEntry, kind: EntryKind): FolderEntry {
   if (kind === "file") return item;
   if (kind === "folder") return { ...item, kind };
   return refused(item, kind === "submodule" ? SUBMODULE : "not a regular file");

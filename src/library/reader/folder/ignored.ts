@@ -5,18 +5,19 @@ import { homedir } from "node:os";
 import type { Ignore } from "ignore";
 import { ensured } from "../../../framework/support/maps.js";
 import { memoized } from "../../../framework/support/memoized.js";
-import { ancestorsOf, isInside, parentOf, pathFrom, withSlashes } from "../../trees/paths.js";
+import { ancestorsOf, isInside, parentOf, pathFrom, withAncestors, withSlashes } from "../../trees/paths.js";
 import type { FileTree } from "../../trees/tree.js";
 import type { FolderEntry } from "./folder.js";
 
-/** The patterns of one file, and the folder that they start from. */
 interface GitAnswers {
+  /** The top folder of the repository. */
   top: string;
-  /** The user's own patterns. */
+  /** The file with the user's own patterns. */
   personalFile: string;
   tracked: ReadonlySet<string>;
 }
 
+/** The patterns of one file, and the folder that they start from. */
 interface Patterns {
   folder: string;
   matcher: Ignore;
@@ -45,17 +46,17 @@ export class Ignored {
       const above = [root, ...ancestorsOf(root)];
       ignored.#tracked = tracked;
       files.push([top, personalFile], [top, `${top}/.git/info/exclude`]);
-      for (const folder of above.slice(1, above.indexOf(top) + 1).reverse())
-        files.push([folder, `${folder}/.gitignore`]);
+      const between = above.slice(1, above.indexOf(top) + 1);
+      for (const folder of between.reverse()) files.push([folder, `${folder}/.gitignore`]);
     }
     const outer = files.flatMap(([folder, file]) => ignored.#patternsIn(folder, file));
-    ignored.#chains.set(root, [...outer, ...ignored.#ownPatterns(root)]);
+    ignored.#chains.set(root, [...ignored.#ownPatterns(root), ...outer.reverse()]);
     return ignored;
   }
 
   /** Patterns that ignore `chosen` itself do not count: with `build` ignored, `serve build` still gives `build/a.md`. */
   has(item: FolderEntry, chosen: FolderEntry): boolean {
-    for (const patterns of this.#chainFor(parentOf(item.real)).toReversed()) {
+    for (const patterns of this.#chainFor(parentOf(item.real))) {
       const { ignored, unignored } = judge(patterns, item);
       if (unignored) return false;
       if (ignored && !judge(patterns, chosen).ignored) return true;
@@ -68,11 +69,11 @@ export class Ignored {
     return this.#tree.commit !== undefined || this.#tracked.has(real) || via.some((link) => this.#tracked.has(link));
   }
 
-  /** Outermost first. */
+  /** The patterns that hold in a folder, nearest first. */
   #chainFor(folder: string): Patterns[] {
     return ensured(this.#chains, folder, () => {
       const outer = isInside(folder, this.#tree.root) ? this.#chainFor(parentOf(folder)) : [];
-      return [...outer, ...this.#ownPatterns(folder)];
+      return this.#ownPatterns(folder).concat(outer);
     });
   }
 
@@ -123,5 +124,5 @@ function findPersonalFile(repository: string): Promise<string> {
 async function listTrackedHidden(root: string): Promise<Set<string>> {
   const listed = await runGit(root, "ls-files", "-z").catch(() => "");
   const hidden = listed.split("\0").filter((path) => path.startsWith(".") || path.includes("/."));
-  return new Set(hidden.flatMap((path) => [path, ...ancestorsOf(path)]).map((path) => `${root}/${path}`));
+  return new Set([...withAncestors(hidden)].map((path) => `${root}/${path}`));
 }

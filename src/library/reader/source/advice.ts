@@ -1,7 +1,7 @@
 // What `check` says of a whole source.
 
 import { lazy } from "../../formats/support.js";
-import { ancestorsOf } from "../../trees/paths.js";
+import { withAncestors } from "../../trees/paths.js";
 import { MANIFEST } from "../manifest/manifest.js";
 import { matchesPath } from "../manifest/patterns.js";
 import type { Built } from "./build.js";
@@ -41,5 +41,5 @@ function pathsIn({ scope, items, plugins }: Scan): string[] {
     ...[...plugins.values()].flat().map(([, { path }]) => path),
     ...scope.skipped.map(({ file }) => file),
   ];
-  return [...new Set(files.flatMap((path) => [path, ...ancestorsOf(path)]))];
+  return [...withAncestors(files)];
 }

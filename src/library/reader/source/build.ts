@@ -1,7 +1,6 @@
 // Turns offers into what a server is given. What has not changed stays the same object, since that is how the server
 // tells whom to notify, and how channels share their memory.
 
-import { sep } from "node:path";
 import type { SourceLocation } from "../../../framework/definitions/item.js";
 import { buildPrompt, type PromptItem } from "../../../framework/definitions/prompt.js";
 import type { Input } from "../../../framework/schema/input.js";
@@ -9,7 +8,7 @@ import type { Bundle, BundledFile, Component, FilePrompt, Named, Plugin } from "
 import { groupBy } from "../../../framework/support/maps.js";
 import type { CompiledComponent, CompiledPrompt } from "../../formats/compile.js";
 import { errorIn } from "../../formats/report.js";
-import { joinPath } from "../../trees/paths.js";
+import { joinPath, withNativeSeparators } from "../../trees/paths.js";
 import type { Rules } from "../access/access.js";
 import type { FolderEntry } from "../folder/folder.js";
 import { isComponentKind } from "../kinds.js";
@@ -196,7 +195,7 @@ class Builder {
   }
 
   #location({ scanned }: Offer): SourceLocation {
-    return { file: `${this.#scan.source.location}/${scanned.candidate.file.path}`.replaceAll("/", sep) };
+    return { file: withNativeSeparators(`${this.#scan.source.location}/${scanned.candidate.file.path}`) };
   }
 }
 

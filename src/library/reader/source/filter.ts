@@ -14,15 +14,15 @@ export function hasName(entry: string, { source }: Scan, { candidate, served }: 
 }
 
 export function isExcludedByName(scan: Scan, item: Scanned, whole: SourceOptions): boolean {
-  return [scan.source.spec, whole].some((settings) =>
-    settings.exclude?.some((entry) => hasName(entry, scan, item, settings === whole)),
-  );
+  const bySource = scan.source.spec.exclude?.some((entry) => hasName(entry, scan, item, false)) ?? false;
+  const byWhole = whole.exclude?.some((entry) => hasName(entry, scan, item, true)) ?? false;
+  return bySource || byWhole;
 }
 
 export function isIncluded(scan: Scan, item: Scanned, whole: SourceOptions): boolean {
-  return [scan.source.spec, whole].every(
-    (settings) => settings.include?.some((entry) => matchesItem(entry, scan, item, settings === whole)) ?? true,
-  );
+  const bySource = scan.source.spec.include?.some((entry) => matchesItem(entry, scan, item, false)) ?? true;
+  const byWhole = whole.include?.some((entry) => matchesItem(entry, scan, item, true)) ?? true;
+  return bySource && byWhole;
 }
 
 /** By its name, its path, or the path of a folder that holds it. */

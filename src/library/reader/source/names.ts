@@ -17,7 +17,7 @@ export function depthOf({ file, own }: Candidate): number {
 
 /** `db/seed.md` is `seed`, then `db.seed`. In a plugin, the plugin's name comes before the folders above it. */
 export function itemNames(candidate: Candidate): Names {
-  return qualified(candidate, candidate.name, (folder) => folder.replace(/^\.+/, ""), ".");
+  return qualifiedNames(candidate, candidate.name, withoutDots, ".");
 }
 
 /** As its header calls it, and as the plugin's host does. */
@@ -27,7 +27,7 @@ export function aliasesFor({ name, place: { plugin } }: Candidate, inHeader: str
 
 /** A skill's URI ends in the name that its header gives. Each part must do as a host name. */
 export function bundleNames(candidate: Candidate, skillName: string | undefined): Names {
-  return qualified(candidate, skillName ?? `${hostName(candidate.name)}-files`, hostName, "/");
+  return qualifiedNames(candidate, skillName ?? `${hostName(candidate.name)}-files`, hostName, "/");
 }
 
 /** `x.md` and `x.toml` share every name. Each of such rivals gets the first of its `choices` that no other has. */
@@ -36,10 +36,10 @@ export function findLastResorts<Item extends { names: Names }>(
   choices: (item: Item) => string[],
 ): Map<Item, string | undefined> {
   const shortNames = countNames(items.map(({ names }) => names[0]));
-  if (shortNames.size === items.length) return new Map();
+  const clashing = items.filter(({ names }) => shortNames.get(normalName(names[0])) !== 1);
+  if (clashing.length === 0) return new Map();
   const lastNames = countNames(items.map(({ names }) => names.at(-1) as string));
-  const rivals = items.filter(({ names }) => {
-    if (shortNames.get(normalName(names[0])) === 1) return false;
+  const rivals = clashing.filter(({ names }) => {
     const last = normalName(names.at(-1) as string);
     return lastNames.get(last) !== 1 || (names.length > 1 && shortNames.has(last));
   });
@@ -50,7 +50,7 @@ export function findLastResorts<Item extends { names: Names }>(
 
 /** `id` is the item's path in its source. */
 export function itemLastResorts(id: string): string[] {
-  const dotted = id.replace(/^\.+/, "").replace(/[/#]/g, ".");
+  const dotted = withoutDots(id).replace(/[/#]/g, ".");
   return [dotted, `${shortDigest(id)}.${dotted}`];
 }
 
@@ -81,7 +81,13 @@ function countNames(names: string[]): Map<string, number> {
   return countsOf(names.map(normalName));
 }
 
-function qualified(candidate: Candidate, name: string, spell: (folder: string) => string, separator: string): Names {
+/** `name`, and then `name` with one more of its folders in front each time. */
+function qualifiedNames(
+  candidate: Candidate,
+  name: string,
+  spell: (folder: string) => string,
+  separator: string,
+): Names {
   const { file, place, own } = candidate;
   const withFolders = (folders: string[]): [string, ...string[]] => {
     const names: [string, ...string[]] = [name];
@@ -97,9 +103,14 @@ function qualified(candidate: Candidate, name: string, spell: (folder: string) =
   return names.includes(full) ? names : [...names, full];
 }
 
+/** `.claude` gives `claude`. */
+function withoutDots(name: string): string {
+  return name.startsWith(".") ? name.replace(/^\.+/, "") : name;
+}
+
+/** As a part of a URI's host. */
 function hostName(name: string): string {
-  return name
-    .replace(/^\.+/, "")
+  return withoutDots(name)
     .toLowerCase()
     .replace(/[^\w-]+/g, "-");
 }

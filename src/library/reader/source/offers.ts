@@ -7,7 +7,7 @@ import { jointDigest } from "../../formats/digest.js";
 import { readRule } from "../../formats/header/rule.js";
 import { errorIn, FileError, type Problem } from "../../formats/report.js";
 import { decode, lineAt } from "../../formats/text.js";
-import { type Access, NOBODY, type Rules } from "../access/access.js";
+import { type Access, joinRules, NO_RULES, NOBODY, type Rules } from "../access/access.js";
 import { findUnreadableRules } from "../access/header-errors.js";
 import type { Guard } from "../access/library-access.js";
 import type { FolderEntry } from "../folder/folder.js";
@@ -41,20 +41,14 @@ interface Verdict {
   error?: FileError;
 }
 
-const LEFT_OUT = "left out by 'include' or 'exclude'";
-const ATTACHED = "attached by another prompt";
-
 /** `dropped` has the items whose files must not travel with their plugin either. */
 export function offerItems(scan: Scan, terms: Terms): { offers: Offer[]; dropped: Scanned[] } {
   const { scope, items } = scan;
   const { access, whole } = terms;
   const isChosen = (item: Scanned): boolean => {
     const { real, via } = item.candidate.file;
-    return (
-      isIncluded(scan, item, whole) &&
-      !isExcludedByName(scan, item, whole) &&
-      ![real, ...via].some((path) => access.isExcluded(path))
-    );
+    const isExcludedByPath = access.isExcluded(real) || via.some((link) => access.isExcluded(link));
+    return isIncluded(scan, item, whole) && !isExcludedByName(scan, item, whole) && !isExcludedByPath;
   };
   const chosen = new Set(items.filter(isChosen));
   const attached = new Set(items.flatMap((item) => item.attached.map(({ real }) => real)));
@@ -66,41 +60,42 @@ export function offerItems(scan: Scan, terms: Terms): { offers: Offer[]; dropped
   const dropped: Scanned[] = [];
   for (const scanned of items) {
     const { candidate, now, served } = scanned;
-    const { rules, skipped, error } = chosen.has(scanned)
-      ? decide(scanned, terms, attached, isInDoubt)
-      : ({ skipped: LEFT_OUT } as Verdict);
+    if (!chosen.has(scanned)) {
+      scope.skip(candidate.file, "left out by 'include' or 'exclude'");
+      dropped.push(scanned);
+      continue;
+    }
+    const { item } = served;
+    if (item && !item.hasHeader && candidate.kind === "prompt" && attached.has(candidate.file.real)) {
+      scope.skip(candidate.file, "attached by another prompt");
+      continue;
+    }
+
+    const { rules, skipped, error } = decide(scanned, terms, isInDoubt);
     if (skipped) scope.skip(candidate.file, skipped);
     if (error) scope.problems.push(errorIn(candidate.file.path, error));
-    if (skipped !== LEFT_OUT && skipped !== ATTACHED)
-      scope.problems.push(...(rules ? now.problems.map(softened) : now.problems));
-    if (rules && served.item) {
-      const { item } = served;
+    for (const problem of now.problems) scope.problems.push(rules ? asStillServed(problem) : problem);
+    if (rules && item) {
       offers.push({ scanned, item, names: itemNames(candidate), aliases: aliasesFor(candidate, item.aliases), rules });
-    } else if (skipped !== ATTACHED && (skipped === LEFT_OUT || !now.skipped)) dropped.push(scanned);
+    } else if (!now.skipped) dropped.push(scanned);
   }
   return { offers, dropped };
 }
 
-function decide(
-  { candidate, served, used }: Scanned,
-  terms: Terms,
-  attached: ReadonlySet<string>,
-  isInDoubt: boolean,
-): Verdict {
+/** `isInDoubt`: a file with a rule is broken, so one with no header may be its attachment and not a prompt. */
+function decide({ candidate, served, used }: Scanned, terms: Terms, isInDoubt: boolean): Verdict {
   const { item, skipped, bytes } = served;
-  const { file, kind } = candidate;
   if (!item) return { skipped };
-  if (!item.hasHeader && kind === "prompt" && attached.has(file.real)) return { skipped: ATTACHED };
   if (!item.hasHeader && isInDoubt) return { skipped: "it has no header, and a file that names a rule cannot be read" };
   const misspelt = unknownRole(item.rule?.roles, terms.knownRoles);
   if (misspelt) return { error: new FileError("unknown-role", misspelt, ruleLine(bytes)) };
 
   // Whoever cannot see a file gets nothing that renders or attaches it.
-  const rules = [];
-  for (const each of [file, ...used]) {
+  let rules = NO_RULES;
+  for (const each of [candidate.file, ...used]) {
     const over = terms.guard(each);
     if (!over) return { error: explainHidden(each, terms.access) };
-    rules.push(...over);
+    rules = joinRules(rules, over);
   }
   return { rules };
 }
@@ -119,7 +114,7 @@ function isBrokenWithRule({ candidate, now }: Scanned): boolean {
   return !now.item && !now.skipped && readRule(candidate.file.name, now.bytes) !== undefined;
 }
 
-function softened(problem: Problem): Problem {
+function asStillServed(problem: Problem): Problem {
   if (problem.severity !== "error") return problem;
   return { ...problem, message: `${problem.message} (the last good version is still served)`, isStillServed: true };
 }
@@ -143,18 +138,7 @@ export function withoutCopies(
     if (rivals.length === 1) continue;
     const originals = new Map<string, Offer[]>();
     for (const offer of rivals.sort((a, b) => depthOf(a.scanned.candidate) - depthOf(b.scanned.candidate))) {
-      const { item, rules, scanned } = offer;
-      const { bytes, lookups } = scanned.served;
-      // Each plugin needs its own subagents and hooks.
-      const form = "dialect" in item ? item.dialect : [scanned.candidate.kind, scanned.candidate.place.plugin?.name];
-      const key = JSON.stringify([
-        form,
-        jointDigest(
-          bytes,
-          lookups.flatMap(({ found }) => found ?? []),
-        ),
-        rules,
-      ]);
+      const key = contentKey(offer);
       const original = originals.get(key)?.find((other) => haveSameFiles(other, offer));
       if (!original) {
         addTo(originals, key, offer);
@@ -162,8 +146,16 @@ export function withoutCopies(
       }
       copies.add(offer);
       original.aliases = [...original.aliases, ...offer.names.slice(1), ...offer.aliases];
-      scope.skip(scanned.candidate.file, `the same as ${original.scanned.candidate.file.path}`);
+      scope.skip(offer.scanned.candidate.file, `the same as ${original.scanned.candidate.file.path}`);
     }
   }
   return offers.filter((offer) => !copies.has(offer));
+}
+
+/** The same for two offers with one text, that is read in one way, under the same rules. */
+function contentKey({ item, rules, scanned: { candidate, served } }: Offer): string {
+  // Each plugin needs its own subagents and hooks.
+  const form = "dialect" in item ? item.dialect : [candidate.kind, candidate.place.plugin?.name];
+  const used = served.lookups.flatMap(({ found }) => found ?? []);
+  return JSON.stringify([form, jointDigest(served.bytes, used), rules]);
 }
