@@ -1,6 +1,5 @@
 import { chmodSync } from "node:fs";
 import { defineConfig } from "rolldown";
-import { esmExternalRequirePlugin } from "rolldown/plugins";
 import { licenceNotices } from "./build/licence-notices.js";
 
 /** Node spends longer on finding and linking a library than on running it, so those that a start needs go inside. */
@@ -36,6 +35,15 @@ const CHUNKS = {
   command: /src[\\/]apps[\\/]cli[\\/](?:run|commands[\\/]serve)\.ts$/,
 };
 
+/** Commander is CommonJS, and the bundle has no `require`. An import of `node:process` would run all of its getters. */
+const commanderWithoutRequire = {
+  name: "commander-without-require",
+  transform: {
+    filter: { id: /node_modules[\\/]commander[\\/]/ },
+    handler: (code) => code.replaceAll("require('node:", "globalThis.process.getBuiltinModule('node:"),
+  },
+};
+
 export default defineConfig({
   input: {
     cli: "src/apps/cli/main.ts",
@@ -49,13 +57,11 @@ export default defineConfig({
     metrics: "src/operations/metrics/index.ts",
     redis: "src/framework/cluster/redis.ts",
   },
-  external: (id, _, isResolved) =>
-    !isResolved && /^(?!node:)[\w@]/.test(id) && ![...BUNDLED, ...SMALL_PARTS].includes(id),
+  external: (id, _, isResolved) => !isResolved && /^[\w@]/.test(id) && ![...BUNDLED, ...SMALL_PARTS].includes(id),
   platform: "neutral",
   resolve: { mainFields: ["module", "main"] },
   plugins: [
-    // Commander is CommonJS, and the bundle has no `require`.
-    esmExternalRequirePlugin({ external: [/^node:/] }),
+    commanderWithoutRequire,
     licenceNotices("THIRD-PARTY-NOTICES.txt"),
     // npm marks the command executable only when it links it, and each build makes the file anew.
     { name: "executable", writeBundle: () => chmodSync("dist/cli.js", 0o755) },
@@ -66,5 +72,7 @@ export default defineConfig({
     codeSplitting: { groups: Object.entries(CHUNKS).map(([name, test]) => ({ name, test })) },
     cleanDir: true,
     comments: false,
+    // With one other character in it, V8 holds all of a chunk's text at two bytes a character.
+    charset: "ascii",
   },
 });

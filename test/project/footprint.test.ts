@@ -74,6 +74,20 @@ test("serve loads only what the starter library's first list needs", async () =>
   expect(loaded.size).toBeLessThan(800_000);
 });
 
+test("the command loads each of Node's modules that serve's chunks import, before it has those compiled whole", () => {
+  const read = (path: string) => readFileSync(join(ROOT, "dist", path), "utf8");
+  const main = read("cli.js");
+  const chunks = new Set(main.match(/(?<=import\("\.\/chunks\/)[^"]+/g));
+  const imported = new Set<string>();
+  for (const chunk of chunks) {
+    for (const [, path] of read(`chunks/${chunk}`).matchAll(/^import .*"(.+)";$/gm)) {
+      if (path.startsWith("./")) chunks.add(path.slice(2));
+      else imported.add(path.replace("node:", ""));
+    }
+  }
+  expect([...imported].sort()).toEqual(JSON.parse(/NODE_MODULES = (\[[^\]]*\])/.exec(main)[1]));
+});
+
 test("the licence of each library in the bundle is shipped", () => {
   const notices = readFileSync(join(ROOT, "dist/THIRD-PARTY-NOTICES.txt"), "utf8");
   for (const name of ["commander", "hono", "js-base64", "js-yaml", "leven", "quick-lru"]) {

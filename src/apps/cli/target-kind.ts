@@ -1,6 +1,8 @@
-import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { isGitTarget } from "../../library/trees/git/target.js";
+
+// An import of this module would load its streams and promises too, at every start.
+const { statSync } = process.getBuiltinModule("node:fs");
 
 export type TargetKind = "folder" | "module" | "git";
 

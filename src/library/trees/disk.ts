@@ -1,18 +1,6 @@
 // A folder on disk. What has been read stays as it was read until `refresh()`, which tells whether it is still true.
 
-import {
-  closeSync,
-  constants,
-  type Dirent,
-  fstatSync,
-  lstatSync,
-  openSync,
-  readdirSync,
-  readSync,
-  realpathSync,
-  type Stats,
-  statSync,
-} from "node:fs";
+import type { Dirent, Stats } from "node:fs";
 import { resolve } from "node:path";
 import { parentOf, withSlashes } from "./paths.js";
 import {
@@ -25,7 +13,9 @@ import {
   TOO_LARGE,
 } from "./tree.js";
 
-// An import of this module would load worker threads too, on Node 24, at every start.
+// To import these would load their streams, promises and worker threads too, at every start.
+const { closeSync, constants, fstatSync, lstatSync, openSync, readdirSync, readSync, realpathSync, statSync } =
+  process.getBuiltinModule("node:fs");
 const { isDeepStrictEqual } = process.getBuiltinModule("node:util");
 
 /** A file that has become a link or a pipe since it was listed is neither followed nor waited for. */
