@@ -79,7 +79,7 @@ interface OpenLibrary {
 }
 
 /** @internal */
-export interface OpenOptions extends LoadOptions, Pick<ReadOptions, "hasSignIn"> {
+export interface OpenLibraryOptions extends LoadOptions, Pick<ReadOptions, "hasSignIn"> {
   /** A git URL that is followed need not have a release yet. The server is then not ready until it has. */
   mayBeLate?: boolean;
   /** Called for a folder, if its library comes from the disk alone. */
@@ -89,7 +89,7 @@ export interface OpenOptions extends LoadOptions, Pick<ReadOptions, "hasSignIn">
 }
 
 /** @internal */
-export async function openLibrary(target: string, options: OpenOptions): Promise<OpenLibrary> {
+export async function openLibrary(target: string, options: OpenLibraryOptions): Promise<OpenLibrary> {
   if (isGitTarget(target)) return openReleases(target, options);
   if (options.pollMs !== undefined) throw new TypeError("'pollMs' is for a git URL. For a folder, use 'watch'");
   const { watch = false, onReload } = options;
@@ -118,7 +118,7 @@ export async function openLibrary(target: string, options: OpenOptions): Promise
   return { manifest, location: tree.location, serveOn };
 }
 
-async function openReleases(target: string, options: OpenOptions): Promise<OpenLibrary> {
+async function openReleases(target: string, options: OpenLibraryOptions): Promise<OpenLibrary> {
   const { onReload, pollMs = POLL_MS, watch = options.pollMs !== undefined } = options;
   if (typeof pollMs !== "number" || !(pollMs > 0)) throw new TypeError("'pollMs' must be a number above 0");
   const { Follower } = await import("./releases/follower.js");
@@ -140,7 +140,7 @@ async function openReleases(target: string, options: OpenOptions): Promise<OpenL
   };
 }
 
-function readingOptions(options: OpenOptions): ReadOptions {
+function readingOptions(options: OpenLibraryOptions): ReadOptions {
   const { data, onProgress, hasSignIn } = options;
   return { ...checkLibraryOptions(options), data, onProgress, hasSignIn };
 }

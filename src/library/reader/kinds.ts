@@ -24,7 +24,7 @@ interface KindRow {
   compile: Compiler;
 }
 
-export const KINDS: Readonly<Record<ItemKind, KindRow>> = {
+export const FILE_KINDS: Readonly<Record<ItemKind, KindRow>> = {
   prompt: {
     paths: ["commands"],
     hostKey: "prompts",
@@ -67,10 +67,10 @@ export const KINDS: Readonly<Record<ItemKind, KindRow>> = {
   },
 };
 
-export const ITEM_KINDS = Object.keys(KINDS) as ItemKind[];
+export const ITEM_KINDS = Object.keys(FILE_KINDS) as ItemKind[];
 
 export function isComponentKind(kind: string): kind is Component["kind"] {
-  return KINDS[kind as ItemKind]?.files !== undefined;
+  return FILE_KINDS[kind as ItemKind]?.files !== undefined;
 }
 
 /** Hooks and MCP settings are JSON, and may stand in a plugin's manifest. */
@@ -79,7 +79,7 @@ export function isSettingsKind(kind: string): boolean {
 }
 
 const ENDINGS = ITEM_KINDS.flatMap((kind) =>
-  Object.entries(KINDS[kind].endings ?? {}).map(([ending, host]) => ({ kind, ending, host })),
+  Object.entries(FILE_KINDS[kind].endings ?? {}).map(([ending, host]) => ({ kind, ending, host })),
 );
 
 /** `go.instructions.md` is the instruction `go`, for Copilot. */

@@ -16,12 +16,12 @@ import { Ignored } from "./folder/ignored.js";
 import type { Standing } from "./layouts/layout.js";
 import type { Manifest } from "./manifest/manifest.js";
 import type { Alias } from "./name-report.js";
-import { type Findings, type Shared, Snapshot } from "./snapshot.js";
+import { type Findings, type SharedBuilds, Snapshot } from "./snapshot.js";
 import { adviseOfSource } from "./source/advice.js";
-import { type Built, buildSource } from "./source/build.js";
+import { type BuiltSource, buildSource } from "./source/build.js";
 import { warnOfLeftOut } from "./source/left-out.js";
 import { type Scan, scanSource } from "./source/scan.js";
-import { neighbours, type OpenSource, openSources, type Sources, type SourcesOptions } from "./sources.js";
+import { type FoundSources, neighbours, type OpenSource, openSources, type SourcesOptions } from "./sources.js";
 
 export interface ReadOptions extends SourcesOptions {
   /** Whether the server has keys or OAuth, so that nothing is open by omission. */
@@ -29,7 +29,7 @@ export interface ReadOptions extends SourcesOptions {
   /** An earlier reading, with the same options. What has not changed since is not compiled again, and is shared. */
   previous?: Snapshot;
   /** More readings to share with, such as those of other branches. */
-  others?: readonly Shared[];
+  others?: readonly SharedBuilds[];
   /** What earlier processes have compiled. */
   cache?: CompileCache;
   /** For a folder that is watched: a broken file keeps its text of `previous`, while its header is unchanged. */
@@ -40,7 +40,7 @@ export interface ReadOptions extends SourcesOptions {
   allowFrom?: Manifest;
 }
 
-const NO_SOURCES: Sources = { named: [], open: [], problems: [], fetches: new Map() };
+const NO_SOURCES: FoundSources = { named: [], open: [], problems: [], fetches: new Map() };
 
 /** Rejects only if the tree itself fails. A fault in a file, a source or the manifest is in the report. */
 export async function readLibrary(tree: FileTree, options: ReadOptions = {}): Promise<Snapshot> {
@@ -56,7 +56,7 @@ export async function readLibrary(tree: FileTree, options: ReadOptions = {}): Pr
   const errors = findAccessErrors(scans, access, { manifest, whole: options, needsRules, sources: found.named });
   findings.problems.push(...errors.problems);
 
-  const cache = { fetches: found.fetches, sources: new Map<string, Built>() };
+  const cache = { fetches: found.fetches, sources: new Map<string, BuiltSource>() };
   const sources = scans.map((scan): Source => {
     const { source } = scan;
     const own = access.of(source);
@@ -95,7 +95,7 @@ export async function readLibrary(tree: FileTree, options: ReadOptions = {}): Pr
 }
 
 async function scanSources(
-  found: Sources,
+  found: FoundSources,
   manifest: Manifest | undefined,
   options: ReadOptions,
   findings: Findings,
@@ -109,7 +109,7 @@ async function scanSources(
       const scan = await scanSource(source, {
         ignored: await ensured(ignoredByTree, tree, () => Ignored.of(tree)),
         neighbours: neighbours(source, found.named).map(({ folder }) => realPathIn(tree, tree.root, folder)),
-        standing: standingOf(source, manifest),
+        standing: standingInManifest(source, manifest),
         earlier: (id) => builds.flatMap(({ kept }) => kept.get(id) ?? []),
         cache: options.cache,
         keepsLastGood: options.keepsLastGood ?? false,
@@ -123,14 +123,14 @@ async function scanSources(
   return scans;
 }
 
-function standingOf({ spec, folder }: OpenSource, manifest: Manifest | undefined): Standing {
+function standingInManifest({ spec, folder }: OpenSource, manifest: Manifest | undefined): Standing {
   if (!manifest || spec.git !== undefined) return "unknown";
   return folder === "" ? "has manifest" : "named";
 }
 
 function describeSource(
   source: OpenSource,
-  built: Built,
+  built: BuiltSource,
   manifest: Manifest | undefined,
   options: ReadOptions,
 ): Source {
@@ -174,7 +174,7 @@ function mergePeople(...maps: Library["people"][]): Library["people"] {
   return maps.some(Boolean) ? Object.fromEntries(merged) : undefined;
 }
 
-function earlierBuilds(source: OpenSource, { previous, others = [] }: ReadOptions): Built[] {
+function earlierBuilds(source: OpenSource, { previous, others = [] }: ReadOptions): BuiltSource[] {
   return [...new Set([previous, ...others])].flatMap((reading) => reading?.cache.sources.get(cacheKey(source)) ?? []);
 }
 

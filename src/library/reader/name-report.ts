@@ -24,7 +24,7 @@ export interface Settled {
   clashes: readonly Clash[];
 }
 
-export interface Naming {
+export interface LibraryNames {
   library: Library;
   aliases: readonly Alias[];
   /** For each source, the ids of the warnings that it ignores. */
@@ -32,7 +32,10 @@ export interface Naming {
   thorough: boolean;
 }
 
-export function reportOnNames({ library, aliases, ignored, thorough }: Naming, { view, clashes }: Settled): NameReport {
+export function reportOnNames(
+  { library, aliases, ignored, thorough }: LibraryNames,
+  { view, clashes }: Settled,
+): NameReport {
   const ignoredBy = new Map(library.sources.map((source, at) => [source as Source | undefined, ignored[at]]));
   const skills = view
     .list("bundle")
@@ -58,7 +61,7 @@ export function reportOnNames({ library, aliases, ignored, thorough }: Naming, {
 }
 
 /** Whether the names are sure to be settled as before. Most changes are to a prompt's text. */
-export function isSameNaming(a: Naming, b: Naming): boolean {
+export function isSameNaming(a: LibraryNames, b: LibraryNames): boolean {
   const isAlike = (one: FilePrompt, other: FilePrompt): boolean =>
     one === other ||
     (one.file.path === other.file.path &&
@@ -96,9 +99,9 @@ function areAlike(a: Library, b: Library, isAlike: (one: FilePrompt, other: File
 
 /** None, for a copy of the very prompt that has the name, under the same rules. */
 function clashProblem({ name, source, prompt, holder }: Clash): Problem[] {
-  const identityOf = (from: Source, { file, rules, bundle }: FilePrompt): string =>
+  const fingerprint = (from: Source, { file, rules, bundle }: FilePrompt): string =>
     JSON.stringify([from.rules, rules, file.dialect, file.digest, bundle?.files.map(({ digest }) => digest)]);
-  if (holder && identityOf(holder.source, holder.prompt) === identityOf(source, prompt)) return [];
+  if (holder && fingerprint(holder.source, holder.prompt) === fingerprint(source, prompt)) return [];
   const rival = holder ? `${holder.prompt.file.path}, in the source '${holder.source.name}'` : "a prompt from code";
   const message = `the name '${name}' belongs to ${rival}; rename one, or give a source a prefix`;
   return [{ id: "name-taken", file: prompt.file.path, line: 1, severity: "error", message }];

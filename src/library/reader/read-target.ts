@@ -7,7 +7,7 @@ import type { FileTree } from "../trees/tree.js";
 import { type ReadOptions, readLibrary } from "./library.js";
 import type { Snapshot } from "./snapshot.js";
 
-interface Read {
+interface TargetReading {
   tree: FileTree;
   snapshot: Snapshot;
 }
@@ -21,12 +21,12 @@ export function asTarget(folder: string | URL): string {
 }
 
 /** Reads a folder, or the commit that a git URL names now. */
-export function readTarget(target: string, options: ReadOptions): Promise<Read> {
+export function readTarget(target: string, options: ReadOptions): Promise<TargetReading> {
   return isGitTarget(target) ? readRemote(target, options) : readFolder(new DiskTree(target), options);
 }
 
 /** A folder that changes while it is read, as in a checkout, is read again, so that the library is not a mix of two. */
-async function readFolder(tree: DiskTree, options: ReadOptions): Promise<Read> {
+async function readFolder(tree: DiskTree, options: ReadOptions): Promise<TargetReading> {
   const start = Date.now();
   let snapshot = await readLibrary(tree, options);
   if (tree.isOlderThan(start - PAUSE_MS)) return { tree, snapshot };
@@ -38,7 +38,7 @@ async function readFolder(tree: DiskTree, options: ReadOptions): Promise<Read> {
   return { tree, snapshot };
 }
 
-async function readRemote(target: string, options: ReadOptions): Promise<Read> {
+async function readRemote(target: string, options: ReadOptions): Promise<TargetReading> {
   const { Mirror } = await import("../trees/git/mirror.js");
   const { remote, ref } = parseGitTarget(target);
   const mirror = new Mirror(remote, options);

@@ -7,24 +7,24 @@ import type { MissingEntry } from "./access/header-errors.js";
 import type { LibraryAccess } from "./access/library-access.js";
 import type { Fetches } from "./manifest/fetch-sources.js";
 import type { Manifest } from "./manifest/manifest.js";
-import { isSameNaming, type NameReport, type Naming, reportOnNames, type Settled } from "./name-report.js";
-import type { Built } from "./source/build.js";
+import { isSameNaming, type LibraryNames, type NameReport, reportOnNames, type Settled } from "./name-report.js";
+import type { BuiltSource } from "./source/build.js";
 
 export type Findings = Pick<LoadReport, "folders" | "problems" | "skipped">;
 
 /** What one reading leaves for the next. */
-interface Cache {
+interface Reusable {
   fetches: Fetches;
-  sources: ReadonlyMap<string, Built>;
+  sources: ReadonlyMap<string, BuiltSource>;
 }
 
 /** All that a later reading needs of one, to share what has not changed. */
-export interface Shared {
-  readonly cache: Pick<Cache, "sources">;
+export interface SharedBuilds {
+  readonly cache: Pick<Reusable, "sources">;
 }
 
 /** What a library was read from. */
-interface Basis {
+interface ReadingOrigin {
   /** The library's own files, whether or not a source is among them. */
   tree: FileTree;
   /** If it is there and could be read. */
@@ -39,17 +39,17 @@ interface Basis {
 /** One reading of a library. It holds nothing of the reading before it but what they share. */
 export class Snapshot {
   readonly library: Library;
-  readonly #naming: Naming;
+  readonly #naming: LibraryNames;
   /** Kept only while nothing clashes, since whether a clash is an error depends on the files' text. */
   #names: NameReport | undefined;
   #report: LoadReport | undefined;
 
   constructor(
-    naming: Naming,
+    naming: LibraryNames,
     readonly findings: Findings,
-    readonly origin: Basis,
+    readonly origin: ReadingOrigin,
     readonly access: LibraryAccess,
-    readonly cache: Cache,
+    readonly cache: Reusable,
     previous: Snapshot | undefined,
   ) {
     this.library = naming.library;
@@ -69,8 +69,8 @@ export class Snapshot {
   }
 
   /** What it has built that `base` has not. That is far less to keep than all of it. */
-  beyond(base: Snapshot): Shared {
-    const sources = new Map<string, Built>();
+  beyond(base: Snapshot): SharedBuilds {
+    const sources = new Map<string, BuiltSource>();
     for (const [key, built] of this.cache.sources) {
       const theirs = base.cache.sources.get(key)?.kept;
       sources.set(key, { ...built, kept: new Map([...built.kept].filter(([id, kept]) => kept !== theirs?.get(id))) });

@@ -49,7 +49,7 @@ export interface OpenSource extends NamedSource {
   origin: Origin;
 }
 
-export interface Sources {
+export interface FoundSources {
   named: NamedSource[];
   open: OpenSource[];
   problems: Problem[];
@@ -64,9 +64,9 @@ export async function openSources(
   manifest: Manifest | undefined,
   options: SourcesOptions,
   earlier: Fetches | undefined,
-): Promise<Sources> {
+): Promise<FoundSources> {
   const named = nameSources(library, manifest, options);
-  const sources: Sources = { named, open: [], problems: [], fetches: new Map() };
+  const sources: FoundSources = { named, open: [], problems: [], fetches: new Map() };
 
   const open = async (source: NamedSource): Promise<OpenSource | []> => {
     const report = (severity: Problem["severity"], id: ProblemId, message: string): void => {

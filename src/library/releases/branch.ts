@@ -2,13 +2,13 @@
 
 import { LOCK } from "../reader/manifest/lock.js";
 import { MANIFEST, type Manifest, parseManifest } from "../reader/manifest/manifest.js";
-import type { Changes, GitEntry } from "../trees/git/commit.js";
+import type { GitEntry, TreeChanges } from "../trees/git/commit.js";
 import type { Mirror } from "../trees/git/mirror.js";
 import { ancestorsOf } from "../trees/paths.js";
 
 export interface Branch {
   /** What to lay over stable. The manifest is never among it. */
-  readonly changes: Changes;
+  readonly changes: TreeChanges;
   /** The git sources that it has moved to another ref, by name. */
   readonly refs: Record<string, string>;
   /** Its own, if it has changed that and it can be read. */
@@ -83,7 +83,7 @@ async function readManifestAt(mirror: Mirror, commit: string): Promise<Manifest 
  * Each commit counts, so a change that was reverted is among them. A merge counts only for what it made itself, or a
  * branch that goes on after its merge could never change those files again.
  */
-async function pathsTouched(mirror: Mirror, range: string, changes: Changes): Promise<(path: string) => boolean> {
+async function pathsTouched(mirror: Mirror, range: string, changes: TreeChanges): Promise<(path: string) => boolean> {
   const options = ["-z", "-c", "--name-only", "--format=", "--no-renames", "--no-show-signature"];
   const logged = await mirror.git("log", ...options, range, "--");
   const files = new Set([...changes.keys(), ...logged.split("\0").filter(Boolean)]);

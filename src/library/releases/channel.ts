@@ -5,7 +5,7 @@ import { messageOf } from "../../framework/support/errors.js";
 import type { Problem } from "../formats/report.js";
 import { LibraryAccess } from "../reader/access/library-access.js";
 import type { ReadOptions } from "../reader/library.js";
-import type { Shared } from "../reader/snapshot.js";
+import type { SharedBuilds } from "../reader/snapshot.js";
 import { nameSources } from "../reader/sources.js";
 import type { CommitTree } from "../trees/git/commit.js";
 import { type Branch, compareBranch } from "./branch.js";
@@ -21,7 +21,7 @@ export interface ChannelReading {
   /** Absent while the channel's callers get the stable release. */
   readonly library?: Library;
   /** For the next reading of this channel. */
-  readonly shared?: Shared;
+  readonly shared?: SharedBuilds;
   /** The errors that keep the changes from being served. */
   readonly problems?: Problem[];
   /** Why they could not be read. It is tried again at the next poll. */

@@ -6,9 +6,9 @@ import { parentOf, withSlashes } from "./paths.js";
 import {
   type EntryKind,
   type FileTree,
+  type FolderListing,
   LARGEST_FILE,
-  type Listing,
-  type Place,
+  type LinkEnd,
   sortedListing,
   TOO_LARGE,
 } from "./tree.js";
@@ -26,7 +26,7 @@ type Stamp = Pick<Stats, "ino" | "size" | "ctimeMs">;
 /** All that was read of a tree, as plain data. */
 export interface Stamps {
   entries: [path: string, Stamp][];
-  links: [path: string, Place | null][];
+  links: [path: string, LinkEnd | null][];
 }
 
 interface Looked<Value> {
@@ -94,7 +94,7 @@ export class DiskTree implements FileTree {
     return place.path;
   }
 
-  list(folder: string): Listing {
+  list(folder: string): FolderListing {
     return this.#listings.get(folder);
   }
 
@@ -106,7 +106,7 @@ export class DiskTree implements FileTree {
     return this.#files.get(file).isExecutable;
   }
 
-  follow(link: string): Place | undefined {
+  follow(link: string): LinkEnd | undefined {
     return this.#links.get(link);
   }
 
@@ -172,7 +172,7 @@ export function isUnchanged({ entries, links }: Stamps): boolean {
   return leadsAsBefore && entries.every(([path, stamp]) => hasStamp(path, stamp));
 }
 
-function readListing(folder: string): Looked<Listing> {
+function readListing(folder: string): Looked<FolderListing> {
   const stamp = trustedStamp(lstatSync(folder || "/"));
   const entries = readdirSync(folder || "/", { withFileTypes: true });
   return { stamp, value: sortedListing(entries.map((entry) => [entry.name, kindOf(entry)])) };
@@ -193,10 +193,10 @@ function readFile(path: string): Looked<{ bytes: Buffer; isExecutable: boolean }
   }
 }
 
-function followLink(link: string): Looked<Place | undefined> {
+function followLink(link: string): Looked<LinkEnd | undefined> {
   try {
     const real = realpathSync.native(link || "/");
-    return { value: { path: withSlashes(real), kind: kindOf(statSync(real)) as Place["kind"] } };
+    return { value: { path: withSlashes(real), kind: kindOf(statSync(real)) as LinkEnd["kind"] } };
   } catch {
     return { value: undefined };
   }

@@ -16,21 +16,21 @@ export interface FileTree {
   /** Set once the tree itself has failed. What was read of it then says nothing of its files. */
   readonly failure?: Error;
   /** What a folder holds, in order of name. */
-  list(folder: string): Listing;
+  list(folder: string): FolderListing;
   /** Gives the same buffer for as long as the content is the same, so `===` tells whether a file has changed. */
   read(file: string): Buffer;
   isExecutable(file: string): boolean;
   /** Called after a reading. Lets go of the files that were loaded ahead for it, and that it did not read. */
   dropUnread?(): void;
   /** Where a link ends. Nothing, if it is broken. */
-  follow(link: string): Place | undefined;
+  follow(link: string): LinkEnd | undefined;
 }
 
 export type EntryKind = "file" | "folder" | "link" | "submodule" | "other";
 
-export type Listing = ReadonlyMap<string, EntryKind>;
+export type FolderListing = ReadonlyMap<string, EntryKind>;
 
-export interface Place {
+export interface LinkEnd {
   readonly path: string;
   readonly kind: Exclude<EntryKind, "link">;
 }
@@ -38,6 +38,6 @@ export interface Place {
 export const LARGEST_FILE = 16 * 2 ** 20;
 export const TOO_LARGE = "the file is larger than 16 MiB";
 
-export function sortedListing(entries: [string, EntryKind][]): Listing {
+export function sortedListing(entries: [string, EntryKind][]): FolderListing {
   return new Map(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -2,7 +2,7 @@
 
 import type { Origin } from "../../../framework/sources/library.js";
 import { GitError, git } from "../../../library/trees/git/command.js";
-import { remoteOf } from "../../../library/trees/git/remote.js";
+import { parseRemote } from "../../../library/trees/git/remote.js";
 
 export interface Commit {
   id: string;
@@ -99,7 +99,7 @@ export class Repository {
   /** What stands before a commit's id in the address of its page. Nothing, unless the remote is at a git host. */
   async commitPages(): Promise<string | undefined> {
     try {
-      const { shown, isOnThisMachine } = remoteOf((await this.#git("config", "remote.origin.url")).trim());
+      const { shown, isOnThisMachine } = parseRemote((await this.#git("config", "remote.origin.url")).trim());
       if (isOnThisMachine) return undefined;
       // The port of ssh is not that of the pages.
       const address = /^https?:/i.test(shown) ? shown : shown.replace(SSH_HOST, "https://$1/");

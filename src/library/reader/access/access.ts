@@ -27,7 +27,7 @@ interface Area {
 }
 
 /** What the reading of the items has told, by real path. */
-export interface Found {
+export interface ItemFindings {
   /** `exclude` has their names. */
   excluded: ReadonlySet<string>;
   /** The rule in each header, or `NOBODY` for one that cannot be read. */
@@ -40,7 +40,7 @@ export class Access {
   /** Innermost first. */
   readonly #sources: Area[];
   readonly #whole: Area;
-  readonly #found: Found;
+  readonly #found: ItemFindings;
   readonly #byPath = new Map<string, AccessRules[]>();
   readonly #byPattern: { folder: string; pattern: string; rule: AccessRules }[] = [];
   readonly #folders = new Map<string, Rules>();
@@ -48,7 +48,7 @@ export class Access {
   readonly #excludedFolders = new Map<string, boolean>();
 
   /** `whole` has the options of `loadPrompts`, which hold over every source. */
-  constructor(tree: FileTree, sources: Area[], whole: Area, found: Found) {
+  constructor(tree: FileTree, sources: Area[], whole: Area, found: ItemFindings) {
     this.#tree = tree;
     this.#sources = sources.toSorted((a, b) => b.real.length - a.real.length);
     this.#whole = whole;

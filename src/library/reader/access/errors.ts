@@ -8,7 +8,7 @@ import { hasName } from "../source/filter.js";
 import type { Scan } from "../source/scan.js";
 import { findMissingEntries, type MissingEntry } from "./header-errors.js";
 import type { LibraryAccess } from "./library-access.js";
-import { findSourceErrors, findUnmatched, type Setting } from "./source-errors.js";
+import { type AccessSettings, findSourceErrors, findUnmatched } from "./source-errors.js";
 
 interface AccessErrors {
   problems: Problem[];
@@ -17,7 +17,7 @@ interface AccessErrors {
   missingEntries: MissingEntry[];
 }
 
-export function findAccessErrors(scans: readonly Scan[], access: LibraryAccess, setting: Setting): AccessErrors {
+export function findAccessErrors(scans: readonly Scan[], access: LibraryAccess, setting: AccessSettings): AccessErrors {
   const inOptions = scans.length > 0 ? findUnmatchedOptions(scans, access, setting.whole) : [];
   const errors: AccessErrors = { problems: [...inOptions], withheld: new Map(), missingEntries: [] };
   for (const scan of scans) {

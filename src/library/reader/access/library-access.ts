@@ -8,8 +8,8 @@ import { type FolderEntry, listingAt, realPathIn } from "../folder/folder.js";
 import type { LibraryOptions } from "../options.js";
 import { isExcludedByName } from "../source/filter.js";
 import type { Scan } from "../source/scan.js";
-import { libraryPath, neighbours, type OpenSource, type Sources } from "../sources.js";
-import { Access, type Found, joinRules, NO_RULES, NOBODY, type Rules } from "./access.js";
+import { type FoundSources, libraryPath, neighbours, type OpenSource } from "../sources.js";
+import { Access, type ItemFindings, joinRules, NO_RULES, NOBODY, type Rules } from "./access.js";
 
 /** The rules that one reading has over the paths of a library, such as `[vendor]/a.md`. Its errors hide nothing here. */
 export class LibraryAccess {
@@ -18,7 +18,7 @@ export class LibraryAccess {
 
   constructor(
     library: FileTree,
-    { named, open }: Pick<Sources, "named" | "open">,
+    { named, open }: Pick<FoundSources, "named" | "open">,
     scans: readonly Scan[],
     whole: LibraryOptions,
   ) {
@@ -100,7 +100,7 @@ export function guardFor(
 
 const HEADER_FAULTS: readonly Problem["id"][] = ["unreadable", "not-text", "bad-header"];
 
-function findInItems(scans: readonly Scan[], whole: LibraryOptions): Found {
+function findInItems(scans: readonly Scan[], whole: LibraryOptions): ItemFindings {
   const found = { excluded: new Set<string>(), headers: new Map<string, Rules>() };
   for (const scan of scans) {
     for (const item of scan.items) {

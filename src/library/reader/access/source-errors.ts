@@ -22,7 +22,7 @@ export interface AccessError {
   withholds: string;
 }
 
-export interface Setting {
+export interface AccessSettings {
   manifest: Manifest | undefined;
   /** The options of `loadPrompts`. */
   whole: LibraryOptions;
@@ -31,7 +31,7 @@ export interface Setting {
   sources: readonly NamedSource[];
 }
 
-export function findSourceErrors(scan: Scan, access: Access, setting: Setting): AccessError[] {
+export function findSourceErrors(scan: Scan, access: Access, setting: AccessSettings): AccessError[] {
   const { source } = scan;
   const errors: AccessError[] = [];
   const refuse = (id: ProblemId, why: string, ...keys: PropertyKey[]): void => {

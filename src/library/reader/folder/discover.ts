@@ -4,13 +4,13 @@ import { messageOf } from "../../../framework/support/errors.js";
 import type { Dialect } from "../../formats/definition.js";
 import { DIALECTS, matchFile } from "../../formats/dialects/index.js";
 import { isInside, parentOf } from "../../trees/paths.js";
-import { type ItemKind, isComponentKind, isSettingsKind, KINDS, kindByEnding } from "../kinds.js";
+import { FILE_KINDS, type ItemKind, isComponentKind, isSettingsKind, kindByEnding } from "../kinds.js";
 import { isUnderHostFolder } from "../layouts/host-folders.js";
 import type { ItemFolder, PluginFolder } from "../layouts/item-folder.js";
 import { type Layout, layoutOfSubfolder } from "../layouts/layout.js";
 import { isBackup, isReadme, mayBePrompt, patternIn, skillFileIn } from "./documents.js";
 import type { FolderEntries, FolderEntry } from "./folder.js";
-import { PARTIALS, type PlacedFile, type Scope, whyClosed } from "./scope.js";
+import { PARTIALS, type PlacedFile, type SourceScope, whyClosed } from "./scope.js";
 
 export interface Candidate {
   kind: ItemKind;
@@ -37,7 +37,7 @@ export interface Discovery {
   leftOut: { layout: Layout; top: FolderEntry; items: FolderEntry[] }[];
 }
 
-interface Context {
+interface WalkContext {
   place: ItemFolder;
   inCommands: boolean;
   /** Set where Markdown can only be part of a skill. */
@@ -47,13 +47,13 @@ interface Context {
 const ORPHAN = "in a skill's folder that has no SKILL.md";
 
 /** Follows the scope's layout. */
-export function discover(scope: Scope): Discovery {
-  return new Walk(scope).found;
+export function discover(scope: SourceScope): Discovery {
+  return new DiscoveryWalk(scope).found;
 }
 
-class Walk {
+class DiscoveryWalk {
   readonly found: Discovery = { candidates: [], plugins: [], folders: [], leftOut: [] };
-  readonly #scope: Scope;
+  readonly #scope: SourceScope;
   /** A host's folder chooses the dialect, whether it is in the path as given or where a link leads. */
   readonly #top: string;
   /** What has been read, so that neither a second link nor a second manifest has it read again. */
@@ -61,7 +61,7 @@ class Walk {
   /** In a folder that is read whole, the paths that hold one kind. */
   readonly #reserved: Set<string>;
 
-  constructor(scope: Scope) {
+  constructor(scope: SourceScope) {
     const { layout, folder, location } = scope;
     this.#scope = scope;
     this.#top = isUnderHostFolder(location) ? location : folder.root.real;
@@ -101,7 +101,7 @@ class Walk {
     return read;
   }
 
-  #walk(parent: FolderEntry, outer: Context, isTop = false): void {
+  #walk(parent: FolderEntry, outer: WalkContext, isTop = false): void {
     const scope = this.#scope;
     const { place } = outer;
     const context = { ...outer, inCommands: outer.inCommands || parent.name === "commands" };
@@ -133,7 +133,7 @@ class Walk {
     return true;
   }
 
-  #takeSkill(folder: FolderEntry, file: FolderEntry, context: Context): void {
+  #takeSkill(folder: FolderEntry, file: FolderEntry, context: WalkContext): void {
     const scope = this.#scope;
     const { place, inCommands, isForSkills } = context;
     const onSkip = (item: FolderEntry, reason: string): void => scope.skip(item, reason);
@@ -164,7 +164,7 @@ class Walk {
   #takeFiles(
     parent: FolderEntry,
     items: FolderEntries,
-    context: Context,
+    context: WalkContext,
     pattern: FolderEntry | undefined,
     isTop: boolean,
   ): void {
@@ -203,7 +203,7 @@ class Walk {
     scope.report("warning", "left-out", orphan.path, message);
   }
 
-  #consider(file: FolderEntry, { place, inCommands }: Context): void {
+  #consider(file: FolderEntry, { place, inCommands }: WalkContext): void {
     const scope = this.#scope;
     const isNamed = place.path === file.path;
     if (isNamed && (scope.isInInnerSource(file) || this.#isSeen(file, place))) return;
@@ -220,7 +220,7 @@ class Walk {
     const byEnding = kindByEnding(file.name);
     if (byEnding) return { ...byEnding, host: place.plugin ? host : byEnding.host };
     if (isComponentKind(holds) && !file.name.endsWith(".prompt.md")) {
-      const name = KINDS[holds].files?.exec(file.name)?.[1];
+      const name = FILE_KINDS[holds].files?.exec(file.name)?.[1];
       if (name === undefined) return "not of its folder's kind";
       return isReadme(file, name)
         ? "a README"

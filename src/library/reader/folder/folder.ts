@@ -4,7 +4,7 @@
 import { ensured } from "../../../framework/support/maps.js";
 import type { Dialect } from "../../formats/definition.js";
 import { isInside, joinPath, nameOf, parentOf, pathFrom } from "../../trees/paths.js";
-import type { EntryKind, FileTree, Listing } from "../../trees/tree.js";
+import type { EntryKind, FileTree, FolderListing } from "../../trees/tree.js";
 
 /** A file or folder, as its source may see it. */
 export interface FolderEntry {
@@ -32,10 +32,10 @@ export const BROKEN_LINK = "a broken link";
 export const SUBMODULE = "a submodule";
 
 const NO_LINKS: readonly string[] = [];
-const NOTHING: Listing = new Map();
+const NOTHING: FolderListing = new Map();
 
 /** A listing with no links gives the same items each time. */
-const plainListings = new WeakMap<Listing, { path: string; items: FolderEntries }>();
+const plainListings = new WeakMap<FolderListing, { path: string; items: FolderEntries }>();
 
 /** It lasts for one reading of the library. */
 export class Folder {
@@ -118,7 +118,7 @@ export class Folder {
 }
 
 /** Empty for what is no folder, and for one above the tree: whoever gives a folder by name has chosen it. */
-export function listingAt(tree: FileTree, real: string): Listing {
+export function listingAt(tree: FileTree, real: string): FolderListing {
   if (isAboveTree(tree, real)) return NOTHING;
   try {
     return tree.list(real);

@@ -6,7 +6,7 @@ import type { Referenced, ReferenceResolver } from "../../formats/definition.js"
 import { FileError } from "../../formats/report.js";
 import { ancestorsOf, isPassedOver, joinPath, parentOf, resolveInside } from "../../trees/paths.js";
 import type { FolderEntry } from "./folder.js";
-import type { Scope } from "./scope.js";
+import type { SourceScope } from "./scope.js";
 
 /** What a tag named, and the file or the fault that this gave. It holds nothing of the reading that made it. */
 export interface Lookup {
@@ -20,10 +20,10 @@ const PARTIAL_EXTENSIONS = [".md", ".liquid", ""];
 
 export class References implements ReferenceResolver {
   readonly lookups: Lookup[] = [];
-  readonly #scope: Scope;
+  readonly #scope: SourceScope;
   readonly #owner: FolderEntry;
 
-  constructor(scope: Scope, owner: FolderEntry) {
+  constructor(scope: SourceScope, owner: FolderEntry) {
     this.#scope = scope;
     this.#owner = owner;
   }

@@ -28,7 +28,7 @@ const WARNINGS: Record<string, { id: ProblemId; message: string }> = {
 /** A file, and its path in the skill or plugin that it goes with. */
 export type PlacedFile = readonly [path: string, file: FolderEntry];
 
-export class Scope {
+export class SourceScope {
   readonly problems: Problem[] = [];
   readonly skipped: Skipped[] = [];
   /** Set by discovery. */

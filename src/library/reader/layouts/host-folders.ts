@@ -4,10 +4,10 @@ import { homedir } from "node:os";
 import { HOST_LAYOUTS } from "../../../framework/hosts/hosts.js";
 import { isInside, joinPath, withSlashes } from "../../trees/paths.js";
 import type { Folder } from "../folder/folder.js";
-import { ITEM_KINDS, isComponentKind, KINDS } from "../kinds.js";
+import { FILE_KINDS, ITEM_KINDS, isComponentKind } from "../kinds.js";
 import type { ItemFolder } from "./item-folder.js";
 
-type HostLayout = (typeof HOST_LAYOUTS)[number];
+type NamedHostLayout = (typeof HOST_LAYOUTS)[number];
 
 const HOME_FOLDERS = HOST_LAYOUTS.flatMap(({ homes }) => homes);
 
@@ -45,9 +45,9 @@ export function isProject(folder: Folder, present: ItemFolder[]): boolean {
   return isProven || present.some(({ holds }) => !isComponentKind(holds));
 }
 
-function itemFolders(layout: HostLayout, parent: string): ItemFolder[] {
+function itemFolders(layout: NamedHostLayout, parent: string): ItemFolder[] {
   return ITEM_KINDS.flatMap((holds) => {
-    const { hostKey } = KINDS[holds];
+    const { hostKey } = FILE_KINDS[holds];
     return (hostKey ? layout[hostKey] : []).map((name) => ({ path: joinPath(parent, name), holds, host: layout.host }));
   });
 }

@@ -3,7 +3,7 @@
 import type { Problem } from "../../formats/report.js";
 import { joinPath } from "../../trees/paths.js";
 import type { Folder, FolderEntry } from "../folder/folder.js";
-import { ITEM_KINDS, type ItemKind, isComponentKind, isSettingsKind, KINDS } from "../kinds.js";
+import { FILE_KINDS, ITEM_KINDS, type ItemKind, isComponentKind, isSettingsKind } from "../kinds.js";
 import { signOfCode } from "./code-projects.js";
 import { foldersInHostsOwn, hostFoldersIn, isProject } from "./host-folders.js";
 import type { ItemFolder, PluginFolder } from "./item-folder.js";
@@ -34,7 +34,7 @@ export function layoutOfSource(folder: Folder, location: string, standing: Stand
 
   const isSkill = folder.list(root).has("SKILL.md");
   const atTop = (kinds: ItemKind[]): ItemFolder[] =>
-    kinds.flatMap((holds) => (isSkill ? [] : KINDS[holds].paths.map((path) => ({ path, holds }))));
+    kinds.flatMap((holds) => (isSkill ? [] : FILE_KINDS[holds].paths.map((path) => ({ path, holds }))));
   const hosts = hostFoldersIn(folder);
   const hasHostsMark = isProject(folder, hosts);
   const plugins = readPlugins(folder, root, problems);

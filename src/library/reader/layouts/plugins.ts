@@ -9,7 +9,7 @@ import { decode } from "../../formats/text.js";
 import { writeYaml } from "../../formats/yaml.js";
 import { joinPath, nameOf, resolveInside } from "../../trees/paths.js";
 import type { Folder, FolderEntry } from "../folder/folder.js";
-import { ITEM_KINDS, type ItemKind, isSettingsKind, KINDS } from "../kinds.js";
+import { FILE_KINDS, ITEM_KINDS, type ItemKind, isSettingsKind } from "../kinds.js";
 import type { ItemFolder, PluginFolder } from "./item-folder.js";
 
 interface PluginFormat {
@@ -25,7 +25,7 @@ interface Declaration {
   fields: JsonObject;
 }
 
-export interface Plugins {
+export interface FoundPlugins {
   plugins: PluginFolder[];
   folders: ItemFolder[];
 }
@@ -56,7 +56,7 @@ export const PLUGIN_SETTINGS: string[] = [
 ];
 
 /** What the plugin or marketplace at `top` offers. Nothing, if it is neither. */
-export function readPlugins(folder: Folder, top: FolderEntry, problems: Problem[]): Plugins | undefined {
+export function readPlugins(folder: Folder, top: FolderEntry, problems: Problem[]): FoundPlugins | undefined {
   const reader = new PluginReader(folder, problems);
   const marketplaces = MARKETPLACES.map((name) => joinPath(top.path, name)).filter((path) => folder.reach(path));
   for (const path of marketplaces) reader.addMarketplace(top.path, path);
@@ -68,7 +68,7 @@ export function readPlugins(folder: Folder, top: FolderEntry, problems: Problem[
 }
 
 class PluginReader {
-  readonly found: Plugins = { plugins: [], folders: [] };
+  readonly found: FoundPlugins = { plugins: [], folders: [] };
   readonly #folder: Folder;
   readonly #problems: Problem[];
 
@@ -135,7 +135,7 @@ class PluginReader {
   }
 
   #usualPaths(kind: ItemKind, { path, hosts }: PluginFolder, format: PluginFormat, fields: JsonObject): string[] {
-    const { paths, pluginPaths = [], manifestKey, isReplaceable } = KINDS[kind];
+    const { paths, pluginPaths = [], manifestKey, isReplaceable } = FILE_KINDS[kind];
     const has = (name: string): boolean => this.#folder.find(joinPath(path, name)) !== undefined;
     if (kind === "skill") return !has("skills") && has("SKILL.md") ? [""] : [...paths];
     if ((isReplaceable && fields[manifestKey] !== undefined) || (kind === "prompt" && !format.commands)) return [];
@@ -166,21 +166,21 @@ function localSource(source: unknown): string | undefined {
   return typeof source.url === "string" && /^\.(?:\/|$)/.test(source.url) ? source.url : undefined;
 }
 
-type Place = Pick<ItemFolder, "path" | "name" | "inline">;
+type NamedPath = Pick<ItemFolder, "path" | "name" | "inline">;
 
 /** A manifest may give paths, settings in place, or a map from each command's name to its file or its text. */
-function namedIn({ file, fields }: Declaration, kind: ItemKind, plugin: string): Place[] {
-  const at = (written: unknown, name?: string): Place[] => {
+function namedIn({ file, fields }: Declaration, kind: ItemKind, plugin: string): NamedPath[] {
+  const at = (written: unknown, name?: string): NamedPath[] => {
     const inner = typeof written === "string" ? resolveInside("", written) : undefined;
     return inner === undefined ? [] : [{ path: joinPath(plugin, inner), name }];
   };
-  const command = ([name, value]: [string, unknown]): Place[] => {
+  const command = ([name, value]: [string, unknown]): NamedPath[] => {
     if (!isObject(value) || typeof value.content !== "string") return at(isObject(value) && value.source, name);
     const { description, argumentHint, allowedTools } = value;
     const header = writeYaml({ name, description, "argument-hint": argumentHint, "allowed-tools": allowedTools });
     return [{ path: file, name, inline: `---\n${header}---\n\n${value.content}\n` }];
   };
-  return [fields[KINDS[kind].manifestKey]].flat().flatMap((value) => {
+  return [fields[FILE_KINDS[kind].manifestKey]].flat().flatMap((value) => {
     if (!isObject(value)) return at(value);
     if (isSettingsKind(kind)) return [{ path: file, name: kind, inline: JSON.stringify(value, null, 2) }];
     return kind === "prompt" ? Object.entries(value).flatMap(command) : [];

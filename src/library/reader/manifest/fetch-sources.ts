@@ -1,18 +1,18 @@
 // Gets the trees of a library's git sources, at the commits that the lock names.
 
 import { FileError } from "../../formats/report.js";
-import type { FetchOptions } from "../../trees/git/mirror.js";
+import type { GitFetchOptions } from "../../trees/git/mirror.js";
 import { isCommitHash } from "../../trees/git/remote.js";
 import type { FileTree } from "../../trees/tree.js";
-import { type Fetched, fetchSource, gitSourceOf } from "./git-source.js";
+import { type FetchedTree, fetchSource, resolveGitSource } from "./git-source.js";
 import { LOCK, parseLock } from "./lock.js";
 import type { SourceSpec } from "./manifest.js";
 import { readTopFile } from "./read-manifest.js";
 
 /** The git sources of one reading, for the next. */
-export type Fetches = Map<string, { at: number; result: Promise<Fetched>; hasFailed?: boolean }>;
+export type Fetches = Map<string, { at: number; result: Promise<FetchedTree>; hasFailed?: boolean }>;
 
-export interface GitSourceOptions extends FetchOptions {
+export interface GitSourceOptions extends GitFetchOptions {
   /** A git source that failed is fetched again, unless it was tried since this time. Default: 30 seconds ago. */
   fetchedSince?: number;
   /** Commits for the git sources that have no lock, by name. */
@@ -30,8 +30,8 @@ export async function fetchGitSource(
   [name, spec]: [string, SourceSpec],
   options: GitSourceOptions,
   { earlier, now }: { earlier: Fetches | undefined; now: Fetches },
-): Promise<Fetched & { isLocked: boolean }> {
-  const source = gitSourceOf(spec, library);
+): Promise<FetchedTree & { isLocked: boolean }> {
+  const source = resolveGitSource(spec, library);
   const { git, ref } = source.identity;
   const lock = readTopFile(library, LOCK);
   const locked = lock && parseLock(lock).get(name);

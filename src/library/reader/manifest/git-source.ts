@@ -2,8 +2,8 @@
 
 import { resolve } from "node:path";
 import { FileError } from "../../formats/report.js";
-import { type FetchOptions, Mirror } from "../../trees/git/mirror.js";
-import { localRemote, type Remote, remoteOf } from "../../trees/git/remote.js";
+import { type GitFetchOptions, Mirror } from "../../trees/git/mirror.js";
+import { localRemote, parseRemote, type Remote } from "../../trees/git/remote.js";
 import type { FileTree } from "../../trees/tree.js";
 import type { Locked } from "./lock.js";
 import { isLocalPath, type SourceSpec } from "./manifest.js";
@@ -14,16 +14,16 @@ interface GitSource {
   identity: Omit<Locked, "commit">;
 }
 
-export interface Fetched {
+export interface FetchedTree {
   tree: FileTree;
   /** Why an earlier fetch had to do. */
   failure?: string;
 }
 
 /** `tree` is the one that holds the manifest. */
-export function gitSourceOf({ git = "", ref = "HEAD" }: SourceSpec, tree: FileTree): GitSource {
+export function resolveGitSource({ git = "", ref = "HEAD" }: SourceSpec, tree: FileTree): GitSource {
   const isPath = isLocalPath(git);
-  const remote = isPath ? localRemote(resolve(tree.location.replace(/^file:\/\//, ""), git)) : remoteOf(git);
+  const remote = isPath ? localRemote(resolve(tree.location.replace(/^file:\/\//, ""), git)) : parseRemote(git);
   if (remote.isOnThisMachine && !tree.isOnThisMachine) {
     throw new FileError("bad-source", "a library from another machine cannot use a repository on this one");
   }
@@ -33,8 +33,8 @@ export function gitSourceOf({ git = "", ref = "HEAD" }: SourceSpec, tree: FileTr
 export async function fetchSource(
   { remote, identity: { ref } }: GitSource,
   locked: string | undefined,
-  options: FetchOptions,
-): Promise<Fetched> {
+  options: GitFetchOptions,
+): Promise<FetchedTree> {
   const mirror = new Mirror(remote, options);
   if (locked) await mirror.keep(locked, ref);
   const { commit, failure } = locked ? { commit: locked, failure: undefined } : await mirror.latest(ref);

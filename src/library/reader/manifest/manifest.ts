@@ -8,7 +8,7 @@ import { PROBLEM_IDS, RETIRED_IDS } from "../../formats/problem-ids.js";
 import { FileError } from "../../formats/report.js";
 import { decode, lineAt } from "../../formats/text.js";
 import { lineOfPath, parseYaml } from "../../formats/yaml.js";
-import { checkRef, remoteOf } from "../../trees/git/remote.js";
+import { checkRef, parseRemote } from "../../trees/git/remote.js";
 import { resolveInside } from "../../trees/paths.js";
 import type { LibraryOptions, SourceOptions } from "../options.js";
 import { type Check, Complaint, fields, flag, mapOf, names, namesAmong, text } from "./checks.js";
@@ -86,7 +86,7 @@ const source = fields(
     must(spec.git === undefined || !spec.links, "has 'links', which is only for a local source");
     must(resolveInside("", spec.path ?? "") !== undefined, "has a 'path' that leads outside; use a link, and 'links'");
     must(!(spec.public && isRestricted(spec)), "has a rule and 'public: true'; remove one");
-    if (spec.git !== undefined && !isLocalPath(spec.git)) remoteOf(spec.git);
+    if (spec.git !== undefined && !isLocalPath(spec.git)) parseRemote(spec.git);
   },
 );
 const channel = fields({ ref, users: names, roles: names }, (spec: ChannelSpec) => {

@@ -8,11 +8,11 @@ import { DiskTree } from "../../trees/disk.js";
 import { Mirror } from "../../trees/git/mirror.js";
 import type { MirrorOptions } from "../../trees/git/options.js";
 import { MANIFEST } from "../manifest/manifest.js";
-import { gitSourceOf } from "./git-source.js";
+import { resolveGitSource } from "./git-source.js";
 import { LOCK, LOCK_VERSION, type Locked, NewerLock, parseLock } from "./lock.js";
 import { type Manifest, parseManifest } from "./manifest.js";
 
-interface Update {
+interface LockUpdate {
   source: string;
   before?: string;
   commit: string;
@@ -23,7 +23,7 @@ export async function updateLock(
   folder: string,
   source: string | undefined,
   options: MirrorOptions,
-): Promise<Update[]> {
+): Promise<LockUpdate[]> {
   if (!existsSync(join(folder, MANIFEST))) {
     throw new Error(`There is no ${MANIFEST} in '${folder}', so there is nothing to lock.`);
   }
@@ -31,7 +31,7 @@ export async function updateLock(
   return withLock(join(folder, LOCK), () => rewriteLock(folder, source, options));
 }
 
-async function rewriteLock(folder: string, source: string | undefined, options: MirrorOptions): Promise<Update[]> {
+async function rewriteLock(folder: string, source: string | undefined, options: MirrorOptions): Promise<LockUpdate[]> {
   const tree = new DiskTree(folder);
   const read = (name: string): Buffer | undefined => {
     const place = tree.follow(`${tree.root}/${name}`);
@@ -60,9 +60,9 @@ async function rewriteLock(folder: string, source: string | undefined, options: 
     // A damaged lock is written anew, unless that would lose the other sources' commits.
     if (error instanceof NewerLock || source !== undefined) failIn(LOCK, error);
   }
-  const updates: Update[] = [];
+  const updates: LockUpdate[] = [];
   for (const [name, spec] of specs.filter(([name]) => source === undefined || name === source)) {
-    const { remote, identity } = gitSourceOf(spec, tree);
+    const { remote, identity } = resolveGitSource(spec, tree);
     const mirror = new Mirror(remote, options);
     const commit = await mirror.fetch(identity.ref);
     await mirror.keep(commit, identity.ref);

@@ -4,12 +4,12 @@ import { lazy } from "../../formats/support.js";
 import { withAncestors } from "../../trees/paths.js";
 import { MANIFEST } from "../manifest/manifest.js";
 import { matchesPath } from "../manifest/patterns.js";
-import type { Built } from "./build.js";
+import type { BuiltSource } from "./build.js";
 import { matchesItem } from "./filter.js";
 import { warnOfMissingFiles } from "./named-files.js";
 import type { Scan } from "./scan.js";
 
-export function adviseOfSource(scan: Scan, built: Built, isWithheld: boolean): void {
+export function adviseOfSource(scan: Scan, built: BuiltSource, isWithheld: boolean): void {
   const { scope, source, items } = scan;
   for (const { id, candidate, served } of items) {
     if (served.item && built.kept.get(id)?.built) warnOfMissingFiles(scope, candidate, served.item);

@@ -13,7 +13,7 @@ import type { Rules } from "../access/access.js";
 import type { FolderEntry } from "../folder/folder.js";
 import { isComponentKind } from "../kinds.js";
 import { libraryPath } from "../sources.js";
-import { areSameFiles, beyond, Gatherer, HeldFile } from "./files.js";
+import { areSameFiles, FileGatherer, HeldFile, rulesBeyond } from "./files.js";
 import {
   bundleLastResorts,
   bundleNames,
@@ -23,41 +23,41 @@ import {
   isNamedAlike,
   itemLastResorts,
 } from "./names.js";
-import { type Offer, offerItems, type Terms, withoutCopies } from "./offers.js";
+import { type AccessTerms, type OfferedItem, offerItems, withoutCopies } from "./offers.js";
 import { CompiledPromptFile } from "./prompt-file.js";
 import type { ReadFile, Scan } from "./scan.js";
 
 /** What a reading made of one file, for the next. */
-export interface Kept {
+export interface KeptItem {
   now: ReadFile;
   served: ReadFile;
   built?: FilePrompt | Component;
 }
 
-export interface Built {
+export interface BuiltSource {
   /** Those over the whole source. */
   rules: Rules;
   prompts: FilePrompt[];
   components: Component[];
   plugins: Plugin[];
   /** By each item's id. */
-  kept: Map<string, Kept>;
+  kept: Map<string, KeptItem>;
 }
 
 /** `earlier` has what other readings built of it. */
-export function buildSource(scan: Scan, terms: Terms, earlier: readonly Built[]): Built {
-  const outer = beyond([], terms.access.manifestRulesAt(scan.source.real)) ?? [];
+export function buildSource(scan: Scan, terms: AccessTerms, earlier: readonly BuiltSource[]): BuiltSource {
+  const outer = rulesBeyond([], terms.access.manifestRulesAt(scan.source.real)) ?? [];
   const { offers: all, dropped } = offerItems(scan, terms);
-  const gatherer = new Gatherer(scan, terms.guard, all, dropped);
-  const files = new Map<Offer, BundledFile[]>();
+  const gatherer = new FileGatherer(scan, terms.guard, all, dropped);
+  const files = new Map<OfferedItem, BundledFile[]>();
   for (const offer of all) {
     const gathered = gatherer.forItem(offer);
     if (gathered) files.set(offer, gathered);
   }
   const offers = withoutCopies(scan, all, (a, b) => areSameFiles(files.get(a), files.get(b)));
 
-  const builder = new Builder(scan, outer, offers, files);
-  const result: Built = { rules: outer, prompts: [], components: [], plugins: [], kept: new Map() };
+  const builder = new ItemBuilder(scan, outer, offers, files);
+  const result: BuiltSource = { rules: outer, prompts: [], components: [], plugins: [], kept: new Map() };
   const offered = new Map(offers.map((offer) => [offer.scanned, offer]));
   for (const scanned of scan.items) {
     const { id, now, served } = scanned;
@@ -81,22 +81,22 @@ export function buildSource(scan: Scan, terms: Terms, earlier: readonly Built[])
     // A plugin goes when `include` or `exclude` leaves it no item.
     if (!rules || ((hasInclude || withItems.has(folder)) && !withOffers.has(folder))) continue;
     const path = joinPath(scan.source.path, folder.path);
-    const plugin: Plugin = { ...folder, path, rules: beyond(outer, rules), files: gatherer.gather(placed, rules) };
+    const plugin: Plugin = { ...folder, path, rules: rulesBeyond(outer, rules), files: gatherer.gather(placed, rules) };
     result.plugins.push(earlierPlugins.get(path)?.find((other) => isSamePlugin(other, plugin)) ?? plugin);
   }
   return result;
 }
 
-class Builder {
+class ItemBuilder {
   readonly #scan: Scan;
   readonly #outer: Rules;
-  readonly #files: ReadonlyMap<Offer, BundledFile[]>;
-  readonly #lastResorts = new Map<Offer, string | undefined>();
-  readonly #bundleNames = new Map<Offer, Pick<Named, "names" | "lastResort">>();
+  readonly #files: ReadonlyMap<OfferedItem, BundledFile[]>;
+  readonly #lastResorts = new Map<OfferedItem, string | undefined>();
+  readonly #bundleNames = new Map<OfferedItem, Pick<Named, "names" | "lastResort">>();
   /** Most files of a dialect take the same arguments, so they share what decodes and checks those. */
   readonly #inputs = new Map<string, Input>();
 
-  constructor(scan: Scan, outer: Rules, offers: Offer[], files: ReadonlyMap<Offer, BundledFile[]>) {
+  constructor(scan: Scan, outer: Rules, offers: OfferedItem[], files: ReadonlyMap<OfferedItem, BundledFile[]>) {
     this.#scan = scan;
     this.#outer = outer;
     this.#files = files;
@@ -117,7 +117,7 @@ class Builder {
   }
 
   /** `before` was built from the same bytes. */
-  build(offer: Offer, before: Kept["built"]): Kept["built"] {
+  build(offer: OfferedItem, before: KeptItem["built"]): KeptItem["built"] {
     const { scanned, item, names, aliases } = offer;
     const { candidate } = scanned;
     const named = {
@@ -125,7 +125,7 @@ class Builder {
       depth: depthOf(candidate),
       aliases,
       lastResort: this.#lastResorts.get(offer),
-      rules: beyond(this.#outer, offer.rules),
+      rules: rulesBeyond(this.#outer, offer.rules),
       plugin: candidate.place.plugin?.name,
     };
     const isAlike = before !== undefined && isNamedAlike(before, named) && before.plugin === named.plugin;
@@ -141,7 +141,7 @@ class Builder {
   }
 
   #prompt(
-    offer: Offer,
+    offer: OfferedItem,
     item: CompiledPrompt,
     named: Named,
     before: FilePrompt | undefined,
@@ -155,7 +155,7 @@ class Builder {
     return { ...named, item: this.#promptItem(offer, item, file), file, bundle };
   }
 
-  #promptItem(offer: Offer, { definition }: CompiledPrompt, file: CompiledPromptFile): PromptItem {
+  #promptItem(offer: OfferedItem, { definition }: CompiledPrompt, file: CompiledPromptFile): PromptItem {
     const args = JSON.stringify(definition.args);
     const whole = { name: offer.names[0], source: this.#location(offer), ...definition };
     const item = buildPrompt(whole, file.renderer(), this.#inputs.get(args));
@@ -164,7 +164,7 @@ class Builder {
   }
 
   #bundle(
-    offer: Offer,
+    offer: OfferedItem,
     { skillFile }: CompiledPrompt,
     { depth, rules }: Named,
     before: Bundle | undefined,
@@ -182,7 +182,7 @@ class Builder {
     return before && isNamedAlike(before, bundle) && areSameFiles(before.files, files) ? before : bundle;
   }
 
-  #component(offer: Offer, { description, settings, body }: CompiledComponent, named: Named): Component {
+  #component(offer: OfferedItem, { description, settings, body }: CompiledComponent, named: Named): Component {
     const { candidate, served } = offer.scanned;
     const { source } = this.#scan;
     const file = new HeldFile(
@@ -194,7 +194,7 @@ class Builder {
     return { ...named, kind, host, file, description, settings, body, files: this.#files.get(offer) };
   }
 
-  #location({ scanned }: Offer): SourceLocation {
+  #location({ scanned }: OfferedItem): SourceLocation {
     return { file: withNativeSeparators(`${this.#scan.source.location}/${scanned.candidate.file.path}`) };
   }
 }

@@ -9,10 +9,10 @@ import { mediaTypeOf } from "../../formats/media.js";
 import type { Rules } from "../access/access.js";
 import type { Guard } from "../access/library-access.js";
 import type { FolderEntry } from "../folder/folder.js";
-import type { PlacedFile, Scope } from "../folder/scope.js";
+import type { PlacedFile, SourceScope } from "../folder/scope.js";
 import { libraryPath, type OpenSource } from "../sources.js";
 import { haveSameRules } from "./names.js";
-import type { Offer } from "./offers.js";
+import type { OfferedItem } from "./offers.js";
 import type { Scan, Scanned } from "./scan.js";
 
 const LFS_POINTER = Buffer.from("version https://git-lfs.github.com/spec/");
@@ -40,15 +40,15 @@ export class HeldFile implements BundledFile {
 }
 
 /** Gathers the files of one source, each under the rules that it has beyond those of what holds it. */
-export class Gatherer {
+export class FileGatherer {
   readonly #source: OpenSource;
-  readonly #scope: Scope;
+  readonly #scope: SourceScope;
   readonly #guard: Guard;
   /** An item's files are under its rules too, and go when it goes. By real path. */
   readonly #ofItems = new Map<string, Rules | undefined>();
   readonly #checked = new Set<string>();
 
-  constructor({ source, scope }: Scan, guard: Guard, offers: readonly Offer[], dropped: readonly Scanned[]) {
+  constructor({ source, scope }: Scan, guard: Guard, offers: readonly OfferedItem[], dropped: readonly Scanned[]) {
     this.#source = source;
     this.#scope = scope;
     this.#guard = guard;
@@ -62,7 +62,7 @@ export class Gatherer {
   }
 
   /** Nothing, for an item that needs no files or too many. */
-  forItem({ scanned: { candidate, served, named, used }, item, rules }: Offer): BundledFile[] | undefined {
+  forItem({ scanned: { candidate, served, named, used }, item, rules }: OfferedItem): BundledFile[] | undefined {
     this.#warnOfPointers([candidate.file, ...used]);
     const skillFile = "skillFile" in item ? item.skillFile : undefined;
     if (!skillFile && named.length === 0) return undefined;
@@ -90,7 +90,7 @@ export class Gatherer {
       if (!own || !ofItem) continue;
       this.#warnOfPointers([file]);
       const origin = libraryPath(this.#source, file.real);
-      const rules = beyond(outer, [...own, ...ofItem]);
+      const rules = rulesBeyond(outer, [...own, ...ofItem]);
       files.push(new HeldFile(path, origin, folder.read(file), folder.tree.isExecutable(file.real), rules));
     }
     return files;
@@ -108,13 +108,13 @@ export class Gatherer {
   }
 }
 
-const keyOf = memoized(({ roles, permissions }: AccessRules) => JSON.stringify([roles, permissions]));
+const ruleKey = memoized(({ roles, permissions }: AccessRules) => JSON.stringify([roles, permissions]));
 
 /** Each of the `rules` once, less those of `outer`. Nothing, if none is left. */
-export function beyond(outer: Rules, rules: Rules): Rules | undefined {
+export function rulesBeyond(outer: Rules, rules: Rules): Rules | undefined {
   if (rules.length === 0) return undefined;
-  const distinct = new Map(rules.map((rule) => [keyOf(rule), rule]));
-  for (const rule of outer) distinct.delete(keyOf(rule));
+  const distinct = new Map(rules.map((rule) => [ruleKey(rule), rule]));
+  for (const rule of outer) distinct.delete(ruleKey(rule));
   return distinct.size > 0 ? [...distinct.values()] : undefined;
 }
 

@@ -7,13 +7,13 @@ import type { Mention } from "../../formats/mentions.js";
 import { ancestorsOf, isInside, joinPath, parentOf, pathFrom, resolveInside } from "../../trees/paths.js";
 import type { Candidate } from "../folder/discover.js";
 import type { FolderEntry } from "../folder/folder.js";
-import type { PlacedFile, Scope } from "../folder/scope.js";
+import type { PlacedFile, SourceScope } from "../folder/scope.js";
 import { isComponentKind } from "../kinds.js";
 
-type Item = NonNullable<CompiledFile["item"]>;
+type FileItem = NonNullable<CompiledFile["item"]>;
 
 /** By their paths from the plugin's or source's folder, or else from the nearest folder that holds them and the prompt. */
-export function findNamedFiles(scope: Scope, candidate: Candidate, item: Item): PlacedFile[] {
+export function findNamedFiles(scope: SourceScope, candidate: Candidate, item: FileItem): PlacedFile[] {
   const { kind, file, place } = candidate;
   // A plugin's components arrive with all of its files.
   if (isComponentKind(kind) && place.plugin) return [];
@@ -31,12 +31,12 @@ export function findNamedFiles(scope: Scope, candidate: Candidate, item: Item): 
 }
 
 /** VS Code gives the model what a prompt links to. */
-export function attachesLinks({ kind }: Candidate, item: Item): boolean {
+export function attachesLinks({ kind }: Candidate, item: FileItem): boolean {
   return kind === "prompt" && "dialect" in item && DIALECTS[item.dialect].attachesLinks === true;
 }
 
 /** For `check`. In a skill, a link to a file elsewhere usually means one in the user's own project. */
-export function warnOfMissingFiles(scope: Scope, candidate: Candidate, { mentions }: Item): void {
+export function warnOfMissingFiles(scope: SourceScope, candidate: Candidate, { mentions }: FileItem): void {
   for (const mention of mentions) {
     const path = pathMeant(candidate, mention);
     if (path === undefined || scope.has(path)) continue;
@@ -46,7 +46,7 @@ export function warnOfMissingFiles(scope: Scope, candidate: Candidate, { mention
   }
 }
 
-function filesAt(scope: Scope, candidate: Candidate, mention: Mention): FolderEntry[] {
+function filesAt(scope: SourceScope, candidate: Candidate, mention: Mention): FolderEntry[] {
   const owner = candidate.file;
   const path = pathMeant(candidate, mention);
   if (!path || path === candidate.place.plugin?.path || scope.isHidden(path) || /(?:^|\/)_partials\b/.test(path))

@@ -18,7 +18,7 @@ import { aliasesFor, depthOf, itemNames, type Names } from "./names.js";
 import type { Scan, Scanned } from "./scan.js";
 
 /** An item that is served. */
-export interface Offer {
+export interface OfferedItem {
   scanned: Scanned;
   item: NonNullable<CompiledFile["item"]>;
   names: Names;
@@ -27,7 +27,7 @@ export interface Offer {
   rules: Rules;
 }
 
-export interface Terms {
+export interface AccessTerms {
   access: Access;
   guard: Guard;
   whole: LibraryOptions;
@@ -35,14 +35,14 @@ export interface Terms {
 }
 
 /** With none of the three, the file's own error, or the manifest's, says why it is not served. */
-interface Verdict {
+interface Decision {
   rules?: Rules;
   skipped?: string;
   error?: FileError;
 }
 
 /** `dropped` has the items whose files must not travel with their plugin either. */
-export function offerItems(scan: Scan, terms: Terms): { offers: Offer[]; dropped: Scanned[] } {
+export function offerItems(scan: Scan, terms: AccessTerms): { offers: OfferedItem[]; dropped: Scanned[] } {
   const { scope, items } = scan;
   const { access, whole } = terms;
   const isChosen = (item: Scanned): boolean => {
@@ -56,7 +56,7 @@ export function offerItems(scan: Scan, terms: Terms): { offers: Offer[]; dropped
   scope.problems.push(...unreadable);
   const isInDoubt = unreadable.some(({ severity }) => severity === "error") || [...chosen].some(isBrokenWithRule);
 
-  const offers: Offer[] = [];
+  const offers: OfferedItem[] = [];
   const dropped: Scanned[] = [];
   for (const scanned of items) {
     const { candidate, now, served } = scanned;
@@ -83,7 +83,7 @@ export function offerItems(scan: Scan, terms: Terms): { offers: Offer[]; dropped
 }
 
 /** `isInDoubt`: a file with a rule is broken, so one with no header may be its attachment and not a prompt. */
-function decide({ candidate, served, used }: Scanned, terms: Terms, isInDoubt: boolean): Verdict {
+function decide({ candidate, served, used }: Scanned, terms: AccessTerms, isInDoubt: boolean): Decision {
   const { item, skipped, bytes } = served;
   if (!item) return { skipped };
   if (!item.hasHeader && isInDoubt) return { skipped: "it has no header, and a file that names a rule cannot be read" };
@@ -127,16 +127,16 @@ function ruleLine(bytes: Buffer): number {
 /** Of identical copies, the one nearest the top is served, and answers to the others' names too. */
 export function withoutCopies(
   { scope }: Scan,
-  offers: Offer[],
-  haveSameFiles: (a: Offer, b: Offer) => boolean,
-): Offer[] {
+  offers: OfferedItem[],
+  haveSameFiles: (a: OfferedItem, b: OfferedItem) => boolean,
+): OfferedItem[] {
   const byName = groupBy(offers, ({ names }) => normalName(names[0]));
   if (byName.size === offers.length) return offers;
 
-  const copies = new Set<Offer>();
+  const copies = new Set<OfferedItem>();
   for (const rivals of byName.values()) {
     if (rivals.length === 1) continue;
-    const originals = new Map<string, Offer[]>();
+    const originals = new Map<string, OfferedItem[]>();
     for (const offer of rivals.sort((a, b) => depthOf(a.scanned.candidate) - depthOf(b.scanned.candidate))) {
       const key = contentKey(offer);
       const original = originals.get(key)?.find((other) => haveSameFiles(other, offer));
@@ -153,7 +153,7 @@ export function withoutCopies(
 }
 
 /** The same for two offers with one text, that is read in one way, under the same rules. */
-function contentKey({ item, rules, scanned: { candidate, served } }: Offer): string {
+function contentKey({ item, rules, scanned: { candidate, served } }: OfferedItem): string {
   // Each plugin needs its own subagents and hooks.
   const form = "dialect" in item ? item.dialect : [candidate.kind, candidate.place.plugin?.name];
   const used = served.lookups.flatMap(({ found }) => found ?? []);

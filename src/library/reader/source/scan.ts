@@ -11,8 +11,8 @@ import { whyNotPrompt } from "../folder/documents.js";
 import { Folder, type FolderEntry } from "../folder/folder.js";
 import type { Ignored } from "../folder/ignored.js";
 import { type Lookup, References } from "../folder/references.js";
-import { type PlacedFile, Scope } from "../folder/scope.js";
-import { KINDS } from "../kinds.js";
+import { type PlacedFile, SourceScope } from "../folder/scope.js";
+import { FILE_KINDS } from "../kinds.js";
 import { isInHostsHome } from "../layouts/host-folders.js";
 import type { PluginFolder } from "../layouts/item-folder.js";
 import { layoutOfSource, type Standing } from "../layouts/layout.js";
@@ -44,13 +44,13 @@ export interface Scanned {
 
 export interface Scan {
   source: OpenSource;
-  scope: Scope;
+  scope: SourceScope;
   discovery: Discovery;
   items: Scanned[];
   plugins: Map<PluginFolder, PlacedFile[]>;
 }
 
-export interface ScanOptions {
+interface ScanOptions {
   ignored: Ignored;
   /** The real folders of all the sources that share its tree. */
   neighbours: readonly string[];
@@ -75,7 +75,7 @@ export async function scanSource(source: OpenSource, options: ScanOptions): Prom
     neighbours.some((folder) => isInside(end, folder)) ||
     isInHostsHome(`${location}/${link}`);
   const inner = neighbours.filter((folder) => folder !== real && isInside(folder, real));
-  const scope = new Scope(new Folder(tree, real, mayLeave), location, ignored, inner);
+  const scope = new SourceScope(new Folder(tree, real, mayLeave), location, ignored, inner);
   scope.layout = layoutOfSource(scope.folder, location, standing, scope.problems);
 
   const discovery = discover(scope);
@@ -90,12 +90,12 @@ export async function scanSource(source: OpenSource, options: ScanOptions): Prom
   return { source, scope, discovery, items, plugins };
 }
 
-async function scanItem(scope: Scope, candidate: Candidate, options: ScanOptions): Promise<Scanned> {
+async function scanItem(scope: SourceScope, candidate: Candidate, options: ScanOptions): Promise<Scanned> {
   const { file, kind, name, place } = candidate;
   const id = place.inline === undefined ? file.path : `${file.path}#${place.plugin?.name}:${kind}:${name}`;
   const references = new References(scope, file);
   const earlier = options.earlier(id);
-  const now = await readFile(scope, candidate, references, earlier, options);
+  const now = await readAndCompile(scope, candidate, references, earlier, options);
   const last = options.keepsLastGood && !now.item && !now.skipped ? earlier[0]?.served : undefined;
   const served = last && mayStay(scope, last, now) ? last : now;
 
@@ -106,8 +106,8 @@ async function scanItem(scope: Scope, candidate: Candidate, options: ScanOptions
   return { id, candidate, now, served, used: filesIn(served.lookups), attached, named };
 }
 
-async function readFile(
-  scope: Scope,
+async function readAndCompile(
+  scope: SourceScope,
   { file, kind, name, dialect, inCommands, place, own }: Candidate,
   references: References,
   earlier: readonly Pick<Scanned, "now">[],
@@ -131,13 +131,13 @@ async function readFile(
   const skipped = inCommands || own || place.plugin ? undefined : whyNotPrompt(file, name, bytes, kind === "prompt");
   const text = { path: file.path, name, bytes, dialect, references, isThorough };
   if (skipped) return { setting, bytes, lookups: NO_FILES, skipped, problems: [] };
-  const run = (): Promise<CompiledFile> => compile(text, KINDS[kind].compile);
+  const run = (): Promise<CompiledFile> => compile(text, FILE_KINDS[kind].compile);
   const compiled = await (cache?.compile(`${setting} ${isThorough} ${file.path}`, bytes, references, run) ?? run());
   return { ...compiled, setting, bytes, lookups: references.lookups.length > 0 ? references.lookups : NO_FILES };
 }
 
 /** The old text is under today's rules, so its header, and those of the files in it, must be as they were. */
-function mayStay(scope: Scope, last: ReadFile, now: ReadFile): boolean {
+function mayStay(scope: SourceScope, last: ReadFile, now: ReadFile): boolean {
   const isUnchanged = ({ found }: Lookup): boolean => {
     const file = found && scope.folder.find(found.path);
     if (!file || file.real !== found.real || scope.whyNotUsable(file, scope.folder.root)) return false;

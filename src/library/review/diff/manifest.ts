@@ -6,7 +6,7 @@ import { isObject } from "../../../framework/protocol/guards.js";
 import { channelOf } from "../../../framework/sources/published.js";
 import type { ChannelSpec, Manifest, SourceSpec } from "../../reader/manifest/manifest.js";
 import { isLocalPath } from "../../reader/manifest/manifest.js";
-import { remoteOf } from "../../trees/git/remote.js";
+import { parseRemote } from "../../trees/git/remote.js";
 import { type Finding, finding, joined, type Sentence, say } from "./change.js";
 import type { Side } from "./side.js";
 
@@ -103,5 +103,5 @@ function settingsOf({ snapshot: { library }, manifest }: Side): Map<string, stri
 }
 
 function withoutCredential({ git }: SourceSpec): string | undefined {
-  return git === undefined || isLocalPath(git) ? git : remoteOf(git).shown;
+  return git === undefined || isLocalPath(git) ? git : parseRemote(git).shown;
 }

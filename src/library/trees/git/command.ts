@@ -80,7 +80,7 @@ export function git(args: string[], options: GitOptions = {}): Promise<string> {
   child.stdin.on("error", () => {}).end(input);
   const output: Buffer[] = [];
   let said = "";
-  const lines = (): string[] => linesOf(secrets.reduce((text, secret) => text.replaceAll(secret, "***"), said));
+  const lines = (): string[] => printableLines(secrets.reduce((text, secret) => text.replaceAll(secret, "***"), said));
 
   return new Promise((resolve, reject) => {
     const stop = (): void => {
@@ -131,11 +131,11 @@ export function gitSync(args: string[], input: string): Buffer {
     const options = { ...spawnOptions(), input, timeout: silenceLimit(), maxBuffer: Infinity };
     return execFileSync("git", withSettings(args), { ...options, stdio: "pipe" });
   } catch (error) {
-    throw new GitError(causeIn(linesOf(String((error as { stderr?: Buffer }).stderr ?? error))));
+    throw new GitError(causeIn(printableLines(String((error as { stderr?: Buffer }).stderr ?? error))));
   }
 }
 
-function linesOf(text: string): string[] {
+function printableLines(text: string): string[] {
   return (text.match(/[^\r\n]+/g) ?? []).map((line) => line.replace(/\p{Cc}/gu, "").trim());
 }
 

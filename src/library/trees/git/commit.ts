@@ -1,7 +1,7 @@
 import { ensured } from "../../../framework/support/maps.js";
 import { memoized } from "../../../framework/support/memoized.js";
 import { nameOf, parentOf } from "../paths.js";
-import { type EntryKind, type FileTree, type Listing, type Place, sortedListing } from "../tree.js";
+import { type EntryKind, type FileTree, type FolderListing, type LinkEnd, sortedListing } from "../tree.js";
 import { type Blobs, loadBlobsNow, loadedBlob, streamBlobs } from "./blobs.js";
 import { git } from "./command.js";
 
@@ -21,13 +21,13 @@ export interface GitEntry {
 }
 
 /** By the path from the commit's top. `undefined` stands for a file that is deleted. */
-export type Changes = ReadonlyMap<string, GitEntry | undefined>;
+export type TreeChanges = ReadonlyMap<string, GitEntry | undefined>;
 
 /** What each folder holds, by its path. */
 type Folders = ReadonlyMap<string, ReadonlyMap<string, GitEntry>>;
 
 const FOLDER: GitEntry = { mode: "040000", id: "" };
-const KINDS: Record<string, EntryKind> = { "040": "folder", "100": "file", "120": "link", "160": "submodule" };
+const KINDS_BY_MODE: Record<string, EntryKind> = { "040": "folder", "100": "file", "120": "link", "160": "submodule" };
 const MOST_LINKS_IN_A_PATH = 40;
 
 /** `top` is the id of one of the commit's folders, to read that alone. */
@@ -45,7 +45,7 @@ export async function readCommit(
   return new CommitTree(gitDir, commit, placement, new Map([[placement.root, new Map()]])).with(files);
 }
 
-export async function readChanges(gitDir: string, from: string, to: string): Promise<Changes> {
+export async function readChanges(gitDir: string, from: string, to: string): Promise<TreeChanges> {
   const listed = await git([
     "--git-dir",
     gitDir,
@@ -88,7 +88,7 @@ export class CommitTree implements FileTree {
   }
 
   /** This commit with other files laid over it. The two share each folder that does not change. */
-  with(changes: Changes, commit = this.commit): CommitTree {
+  with(changes: TreeChanges, commit = this.commit): CommitTree {
     const folders = new Map(this.#folders);
     const copies = new Map<string, Map<string, GitEntry>>();
     const set = (path: string, entry: GitEntry | undefined): void => {
@@ -126,7 +126,7 @@ export class CommitTree implements FileTree {
     this.#ahead.clear();
   }
 
-  list(folder: string): Listing {
+  list(folder: string): FolderListing {
     const entries = this.#folders.get(folder);
     if (!entries) throw new Error("there is no such folder");
     return toListing(entries);
@@ -147,9 +147,9 @@ export class CommitTree implements FileTree {
   }
 
   /** A link that leaves the commit is broken, since there is nothing beyond it. */
-  follow(link: string): Place | undefined {
+  follow(link: string): LinkEnd | undefined {
     const names = [nameOf(link)];
-    let place: Place = { path: parentOf(link), kind: "folder" };
+    let place: LinkEnd = { path: parentOf(link), kind: "folder" };
     for (let links = 0; names.length > 0; ) {
       const name = names.shift();
       if (place.kind !== "folder" || (name === ".." && place.path === this.root)) return undefined;
@@ -204,9 +204,9 @@ function hasContent(entry: GitEntry): boolean {
 }
 
 function kindOf({ mode }: GitEntry): EntryKind {
-  return KINDS[mode.slice(0, 3)] ?? "other";
+  return KINDS_BY_MODE[mode.slice(0, 3)] ?? "other";
 }
 
-const toListing = memoized((entries: ReadonlyMap<string, GitEntry>): Listing => {
+const toListing = memoized((entries: ReadonlyMap<string, GitEntry>): FolderListing => {
   return sortedListing([...entries].map(([name, entry]) => [name, kindOf(entry)]));
 });

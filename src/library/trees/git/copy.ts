@@ -8,7 +8,7 @@ import { git } from "./command.js";
 /** The folder in a copy that has Cuecard's own files. A new copy takes it over. */
 export const RECORDS = "releases";
 
-export interface CopyOptions {
+interface CopyOptions {
   /** History links to the git host by it. Nothing is fetched by it. */
   url: string;
   hash: "sha1" | "sha256";

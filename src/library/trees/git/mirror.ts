@@ -7,12 +7,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { dataFolder } from "../data-folder.js";
 import { nameOf } from "../paths.js";
 import { GitError, GitStopped, git } from "./command.js";
-import { type Changes, type CommitTree, readChanges, readCommit } from "./commit.js";
+import { type CommitTree, readChanges, readCommit, type TreeChanges } from "./commit.js";
 import { ensureCopy, replaceCopy } from "./copy.js";
 import type { MirrorOptions } from "./options.js";
 import { checkRef, isCommitHash, type Remote } from "./remote.js";
 
-export interface FetchOptions extends MirrorOptions {
+export interface GitFetchOptions extends MirrorOptions {
   /** Ends the fetches under way. */
   signal?: AbortSignal;
 }
@@ -34,13 +34,13 @@ export class Mirror {
   /** The bare repository. */
   readonly path: string;
   readonly #remote: Remote;
-  readonly #options: FetchOptions;
+  readonly #options: GitFetchOptions;
   /** What a new copy must have. */
   readonly #refs = new Set<string>();
   #renewal: Promise<void> | undefined;
 
-  constructor(remote: Remote, options: FetchOptions = {}) {
-    this.path = resolve(dataFolder(options.data), "git", keyOf(remote.shown));
+  constructor(remote: Remote, options: GitFetchOptions = {}) {
+    this.path = resolve(dataFolder(options.data), "git", hashedName(remote.shown));
     this.#remote = remote;
     this.#options = options;
   }
@@ -142,11 +142,11 @@ export class Mirror {
     return this.#repairing(async () => (await readCommit(this.path, commit, placement)).loadAhead());
   }
 
-  layOver(tree: CommitTree, changes: Changes, commit = tree.commit): Promise<CommitTree> {
+  layOver(tree: CommitTree, changes: TreeChanges, commit = tree.commit): Promise<CommitTree> {
     return this.#repairing(() => tree.with(changes, commit).loadAhead(changes.values()));
   }
 
-  changes(from: string, to: string): Promise<Changes> {
+  changes(from: string, to: string): Promise<TreeChanges> {
     return this.#repairing(() => readChanges(this.path, from, to));
   }
 
@@ -211,11 +211,11 @@ export class Mirror {
   }
 }
 
-function keyOf(text: string): string {
+function hashedName(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 24);
 }
 
 /** Named by a hash, since git cannot hold both `a` and `a/b`. */
 function localRef(ref: string): string {
-  return `refs/cuecard/${keyOf(ref)}`;
+  return `refs/cuecard/${hashedName(ref)}`;
 }

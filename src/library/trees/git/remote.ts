@@ -17,7 +17,7 @@ const SCP_FORM = /^\w[\w.-]*@\w[\w.-]*:(?![-:])/;
 const NOT_A_REF = /^$|^[-+/.]|[\p{Cc} ~^:?*[\\]|\.\.|@\{|\/\/|[/.]$/u;
 
 /** A message never repeats a URL that is refused, since a credential in it cannot be told from the rest. */
-export function remoteOf(written: string): Remote {
+export function parseRemote(written: string): Remote {
   const url = written.replace(/^git\+/, "");
   if (/\p{Cc}/u.test(url)) throw new Error("a git URL cannot hold a control character");
   if (SCP_FORM.test(url)) return { url, shown: url, secrets: [], isOnThisMachine: false };
@@ -36,7 +36,7 @@ export function remoteOf(written: string): Remote {
 }
 
 export function localRemote(path: string): Remote {
-  return remoteOf(pathToFileURL(path).href);
+  return parseRemote(pathToFileURL(path).href);
 }
 
 export function checkRef(ref: string): string {
@@ -55,7 +55,7 @@ export function parseGitTarget(target: string): { remote: Remote; ref: string } 
   if (rest.length > 0 && rest.join("#").includes("@") && !/:\/\/.*\/./.test(url)) {
     throw new Error("in a git URL's password, write '#' as %23");
   }
-  return { remote: remoteOf(url), ref: checkRef(rest.join("#") || "HEAD") };
+  return { remote: parseRemote(url), ref: checkRef(rest.join("#") || "HEAD") };
 }
 
 function decoded(text: string): string {
