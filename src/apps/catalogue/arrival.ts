@@ -1,15 +1,15 @@
 // What becomes of one item in one host. The function that delivers it is asked, so the page cannot say otherwise.
 
 import { planDelivery } from "../../delivery/hosts/deliver.js";
-import type { Label, Omission, Target } from "../../delivery/hosts/delivery.js";
-import { SUBSCRIBING_HOST_IDS } from "../../delivery/marketplace/index.js";
-import { RECIPES } from "../../delivery/marketplace/recipes.js";
+import type { DeliveryTarget, Label, Omission } from "../../delivery/hosts/delivery.js";
+import { RECIPES, SUBSCRIBING_HOST_IDS } from "../../delivery/marketplace/recipes.js";
 import type { Host } from "../../framework/hosts/host.js";
 import { HOSTS } from "../../framework/hosts/hosts.js";
 import { collectShare } from "../../framework/share/collect.js";
 import type { SharedSource } from "../../framework/share/share.js";
-import { type Asked, detailFor, isComponentKind } from "./card.js";
+import { detailFor } from "./card.js";
 import type { Arrival } from "./contract.js";
+import { type Asked, isComponentKind } from "./readable.js";
 import type { Visitor } from "./visitor.js";
 
 export async function arrivalFor(visitor: Visitor, asked: Asked & { host?: string }): Promise<Arrival | undefined> {
@@ -56,7 +56,7 @@ async function traceDelivery(
   const items = source.items.filter((item) => isItem(item) || (plugin !== undefined && item.plugin === plugin));
 
   const chosen = { with: [source.name] };
-  const target: Target = SUBSCRIBING_HOST_IDS.includes(host.id)
+  const target: DeliveryTarget = SUBSCRIBING_HOST_IDS.includes(host.id)
     ? { way: "marketplace", host, ...chosen }
     : { way: "user", hosts: [host], ...chosen };
   const { parcels, omissions } = planDelivery({ ...share, sources: [{ ...source, items }] }, target);

@@ -23,6 +23,11 @@ export async function readBody(c: Context, memory: MemoryBudget, limit: number, 
   throw new HTTPException(status, { res: c.text(text, status, { ...headersOf(body), Connection: "close" }) });
 }
 
+/** The keys of a body that is a JSON object. Any other body has none. */
+export async function readFields(c: Context): Promise<Record<string, unknown>> {
+  return Object(await c.req.json().catch(() => undefined));
+}
+
 async function feed(reader: BodyReader, body: Request["body"]): Promise<void> {
   // To cancel a refused body would drop the connection, and the answer with it.
   for await (const piece of body?.values({ preventCancel: true }) ?? []) {

@@ -25,10 +25,10 @@ export class Budgets {
     const roles = await this.#weighed.roles;
 
     const everything = this.#registry.everything();
-    const sourceOf = ({ kind, name }: UsageRow): Source | undefined =>
+    const findSource = ({ kind, name }: UsageRow): Source | undefined =>
       everything.find(kind === "subagent" ? kind : "prompt", name)?.published?.source;
     const listed = new Set(roles.flatMap(({ costs }) => costs.map(({ source }) => source)));
-    const sources = [...groupBy(rows, sourceOf)].flatMap(([source, items]) =>
+    const sources = [...groupBy(rows, findSource)].flatMap(([source, items]) =>
       source && listed.has(source.name) ? sumUp(source, items) : [],
     );
     const hosts = HOSTS.flatMap(({ title, folders }) =>

@@ -1,5 +1,6 @@
 // Subagents, instructions, hooks and MCP settings, as the catalogue and the playground show them.
 
+import { runsByItself } from "../../delivery/hosts/labels.js";
 import { HOSTS } from "../../framework/hosts/hosts.js";
 import { COMPONENT_KINDS, type ComponentKind, type Entry, type Listed } from "../../framework/sources/entry.js";
 import type { View } from "../../framework/sources/view.js";
@@ -29,5 +30,5 @@ export function componentText(entry: Entry<ComponentKind>): ComponentText {
 }
 
 function isLeftOut({ item: { kind }, published }: Entry<ComponentKind>): boolean {
-  return (kind === "hooks" || kind === "mcp") && !published?.source.allow?.includes(kind);
+  return runsByItself(kind) && !published?.source.allow?.includes(kind);
 }

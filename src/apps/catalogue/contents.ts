@@ -4,22 +4,22 @@ import { componentUri } from "../../framework/sources/component-uri.js";
 import { type Entry, isReadableKind } from "../../framework/sources/entry.js";
 import { kindOf } from "../../framework/sources/library.js";
 import { componentCard, listComponents } from "./components.js";
-import type { Card, Contents } from "./contract.js";
+import type { Card, CatalogueContents } from "./contract.js";
 import type { Visitor } from "./visitor.js";
 
 /** A card for each item that the visitor's own lists have. */
-export async function contentsFor(visitor: Visitor): Promise<Omit<Contents, "description">> {
+export async function contentsFor(visitor: Visitor): Promise<Omit<CatalogueContents, "description">> {
   const [{ prompts = [] }, { skills = [] }] = await Promise.all([
     visitor.listPrompts().catch(unlessAbsent),
     visitor.listAll<"skills", { uri: string }>("skills/list", "skills").catch(unlessAbsent),
   ]);
   const { view } = visitor;
-  const cards = prompts.map((listing) => cardOf(listing, view.find("prompt", listing.name)));
+  const cards = prompts.map((listing) => promptCard(listing, view.find("prompt", listing.name)));
 
   const listedSkills = new Set<unknown>(skills.map(({ uri }) => view.locate(uri)?.entry.item));
   for (const { name, entry } of listedSkills.size > 0 ? view.list("prompt") : []) {
     if (entry.item.isForUsers || !entry.prompt?.bundle || !listedSkills.has(entry.prompt.bundle)) continue;
-    cards.push({ ...cardOf({ ...entry.item.listing, name }, entry), isModelOnly: true });
+    cards.push({ ...promptCard({ ...entry.item.listing, name }, entry), isModelOnly: true });
   }
   cards.push(...(await componentCards(visitor)));
   const { commit, channel } = view.releases.find((release) => release.commit) ?? {};
@@ -44,7 +44,7 @@ function unlessAbsent(error: unknown): { prompts?: never; skills?: never } {
   throw error;
 }
 
-function cardOf({ arguments: _, ...listing }: PromptListing, entry: Entry<"prompt"> | undefined): Card {
+function promptCard({ arguments: _, ...listing }: PromptListing, entry: Entry<"prompt"> | undefined): Card {
   return {
     kind: kindOf(entry?.prompt),
     listing,

@@ -1,5 +1,6 @@
 // What the routes under /catalogue tell the page.
 
+import type { OptionalSource, ShellLines } from "../../delivery/marketplace/shell.js";
 import type { ArgumentListing, Described } from "../../framework/protocol/types.js";
 import type { JsonSchema } from "../../framework/schema/json-schema.js";
 import type { ComponentKind } from "../../framework/sources/entry.js";
@@ -46,7 +47,7 @@ export interface ComponentText extends Pick<Component, "kind" | "settings" | "bo
 }
 
 /** The library as one visitor sees it. */
-export interface Contents {
+export interface CatalogueContents {
   description?: string;
   release?: { commit?: string; channel?: string };
   /** Delivered files report their use. */
@@ -79,7 +80,7 @@ export interface Revision {
   files: { path: string; lines: { number: number; text: string }[] }[];
 }
 
-export interface History {
+export interface ItemHistory {
   /** The newest first. */
   revisions: Revision[];
   /** Whether asking for more would give more. */
@@ -89,15 +90,7 @@ export interface History {
 /** Stands in a guide for a personal key, which only the page gets to see. */
 export const KEY_TO_COME = "CUECARD_KEY_TO_COME";
 
-export interface ShellLines {
-  posix: string;
-  powershell: string;
-}
-
-export interface OptionalSource extends ShellLines {
-  name: string;
-  description: string;
-}
+export type { OptionalSource, ShellLines };
 
 /** How to get the library into one host. */
 export interface HostGuide {

@@ -1,6 +1,7 @@
 // How a visitor gets the library into their host.
 
-import { hostSetup, SUBSCRIBING_HOST_IDS } from "../../delivery/marketplace/index.js";
+import { SUBSCRIBING_HOST_IDS } from "../../delivery/marketplace/recipes.js";
+import { hostSetup } from "../../delivery/marketplace/setup.js";
 import { writeLines } from "../../delivery/marketplace/shell.js";
 import { KEY_PREFIX } from "../../framework/access/keys.js";
 import type { Host } from "../../framework/hosts/host.js";

@@ -13,7 +13,7 @@ import type { LibraryProblem } from "../../operations/usage/types.js";
 import { readBody } from "./body.js";
 import type { Visit } from "./contract.js";
 import { pageRoutes, strictPolicy } from "./page.js";
-import { readsOf } from "./reads.js";
+import { createReads } from "./reads.js";
 import { ownPagesOnly } from "./same-origin.js";
 import type { SignInParts } from "./sign-in/parts.js";
 import { signInRoutes } from "./sign-in/routes.js";
@@ -40,7 +40,7 @@ export async function catalogueRoutes(server: ServerInternals, options: Catalogu
   const logger = sparingLogger(server.logger);
   const { routes, sessions, ways: signIn } = signInRoutes(server, options.signIn, isAdmin);
 
-  async function visitorOf(c: Context): Promise<Visitor> {
+  async function requireVisitor(c: Context): Promise<Visitor> {
     const { caller } = await sessions.find(c);
     if (!caller && (oauth || keys)) throw new HTTPException(401, { message: "Sign in first." });
     return new Visitor(server, caller, c.req.raw.signal);
@@ -53,7 +53,7 @@ export async function catalogueRoutes(server: ServerInternals, options: Catalogu
   });
   api.post("*", async (c, next) => {
     // Only somebody who has been let in can make the server hold a large body.
-    const visitor = c.req.path.endsWith("/preview") ? await visitorOf(c) : undefined;
+    const visitor = c.req.path.endsWith("/preview") ? await requireVisitor(c) : undefined;
     const limit = visitor ? MOST_PREVIEW_BYTES : MOST_OTHER_BYTES;
     await readBody(c, server.serving.parts.memory, limit, visitor?.caller?.id);
     await next();
@@ -67,24 +67,24 @@ export async function catalogueRoutes(server: ServerInternals, options: Catalogu
     if (!caller) return c.json({ title, signIn, hasExpired: isFromIssuer } satisfies Visit);
     const { name: claimed, username, email, userId, roles } = caller.auth.user;
     const shown = claimed ?? username ?? email ?? userId;
-    const canMakeKeys = Boolean(isFromIssuer && options.signIn.personalKeys);
-    const visitor = { id: userId, name: shown, roles, isAdmin: isAdmin(caller), canMakeKeys };
     const hasPersonalKeys = Boolean(options.signIn.personalKeys);
+    const canMakeKeys = hasPersonalKeys && Boolean(isFromIssuer);
+    const visitor = { id: userId, name: shown, roles, isAdmin: isAdmin(caller), canMakeKeys };
     return c.json({ title, signIn, visitor, hasPersonalKeys } satisfies Visit);
   });
   api.use("/contents", compress());
-  for (const [route, read] of Object.entries(readsOf(server, options.advice))) {
+  for (const [route, read] of Object.entries(createReads(server, options.advice))) {
     api.get(`/${route}`, async (c) => {
-      const found = await read(await visitorOf(c), c.req.query());
+      const found = await read(await requireVisitor(c), c.req.query());
       return found ? c.json(found) : c.text(NOTHING, 404);
     });
   }
   api.get("/zip", async (c) => {
-    const zip = await skillZip(await visitorOf(c), c.req.query("name") ?? "");
+    const zip = await skillZip(await requireVisitor(c), c.req.query("name") ?? "");
     return zip ? c.body(zip, 200, { "Content-Type": "application/zip" }) : c.text(NOTHING, 404);
   });
   api.post("/preview", async (c) => {
-    const visitor = await visitorOf(c);
+    const visitor = await requireVisitor(c);
     const message = Object(parseJson(await c.req.text(), limits.nesting));
     return isPreview(message) ? visitor.post(message) : c.text("The catalogue only previews prompts.", 403);
   });
@@ -93,7 +93,7 @@ export async function catalogueRoutes(server: ServerInternals, options: Catalogu
   app.use(strictPolicy);
   app.onError((error, c) => {
     if (error instanceof HTTPException) return error.getResponse();
-    if (error instanceof MCPError) return c.text(error.message, statusOf(error));
+    if (error instanceof MCPError) return c.text(error.message, httpStatus(error));
     logger.error({ err: error }, "The catalogue could not answer");
     return c.text("The server met an error. Its log has more.", 500);
   });
@@ -105,7 +105,7 @@ function isPreview({ method, params }: LooseObject): boolean {
   return method === "completion/complete" && params?.ref?.type === "ref/prompt";
 }
 
-function statusOf({ code }: MCPError): 400 | 429 | 500 | 503 {
+function httpStatus({ code }: MCPError): 400 | 429 | 500 | 503 {
   if (code === ErrorCode.RateLimited || code === ErrorCode.Unavailable) return code;
   return code === ErrorCode.InternalError ? 500 : 400;
 }

@@ -9,23 +9,27 @@ import {
 } from "../../operations/usage/types.js";
 import { arrivalFor } from "./arrival.js";
 import { Budgets } from "./budget.js";
-import { type Asked, detailFor, fileFor, isComponentKind, readableBy, readableComponent } from "./card.js";
+import { detailFor, fileFor } from "./card.js";
 import { contentsFor } from "./contents.js";
-import type { Contents } from "./contract.js";
+import type { CatalogueContents } from "./contract.js";
 import { guideFor } from "./guide.js";
 import { Histories, type Traced } from "./history/index.js";
+import { type Asked, isComponentKind, readableBy, readableComponent } from "./readable.js";
 import type { Visitor } from "./visitor.js";
 
 /** Gives nothing for what is hidden, just as for what does not exist. */
-type Read = (visitor: Visitor, query: Partial<Record<string, string>>) => Promise<object | undefined>;
+type ReadRoute = (visitor: Visitor, query: Partial<Record<string, string>>) => Promise<object | undefined>;
 
 /** What a visitor can get, by its route. */
-export function readsOf(server: ServerInternals, advice: () => Promise<LibraryProblem[]>): Record<string, Read> {
+export function createReads(
+  server: ServerInternals,
+  advice: () => Promise<LibraryProblem[]>,
+): Record<string, ReadRoute> {
   const { description } = server.settings;
   const histories = new Histories();
   const budgets = new Budgets(server.registry);
   return {
-    contents: async (visitor): Promise<Contents> => ({ description, ...(await contentsFor(visitor)) }),
+    contents: async (visitor): Promise<CatalogueContents> => ({ description, ...(await contentsFor(visitor)) }),
     card: detailFor,
     file: (visitor, query) => fileFor(visitor, query, query.path ?? ""),
     history: async (visitor, query) => {

@@ -3,7 +3,7 @@
 import { type Zippable, zipSync } from "fflate";
 import { allowedItemFiles } from "../../delivery/hosts/allow.js";
 import { isSkill, type Skill, type Source } from "../../framework/sources/library.js";
-import { readableBy } from "./card.js";
+import { readableBy } from "./readable.js";
 import type { Visitor } from "./visitor.js";
 
 type Zip = Uint8Array<ArrayBuffer>;

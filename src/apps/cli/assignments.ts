@@ -18,8 +18,8 @@ export async function readAssignments(words: string[]): Promise<Record<string, s
     throw new UsageError("Only one argument can be read from stdin.");
   }
   for (const [key, value] of values) {
-    if (value.startsWith("@"))
-      values.set(key, value.startsWith("@@") ? value.slice(1) : await readText(key, value.slice(1)));
+    if (value.startsWith("@@")) values.set(key, value.slice(1));
+    else if (value.startsWith("@")) values.set(key, await readText(key, value.slice(1)));
   }
   return Object.fromEntries(values);
 }

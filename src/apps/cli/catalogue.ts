@@ -1,4 +1,4 @@
-import { dirname, relative } from "node:path";
+import { relative } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import type { Caller } from "../../framework/access/caller.js";
 import { ensured } from "../../framework/support/maps.js";
@@ -27,7 +27,7 @@ export async function cataloguePages(server: MCPServer, flags: ServeFlags): Prom
   const signIn = await openSignInWithFlags(server, flags);
   const isAdmin = (caller: Caller): boolean => usageOf(server)?.isAdmin(caller) ?? false;
   const advice = (): Promise<Problem[]> => adviceOnFolders(server);
-  const routes = await catalogueRoutes(internals, { dist: dirname(installation.script), signIn, isAdmin, advice });
+  const routes = await catalogueRoutes(internals, { dist: installation.dist, signIn, isAdmin, advice });
   const fetch = async (request: Request, env?: object): Promise<Response> =>
     withinBudget(await routes.fetch(request, env), internals.serving.parts.memory);
   // A module's own code must see Node's own Request and Response.

@@ -7,6 +7,8 @@ interface Installation {
   version: string;
   /** The absolute path of its command. */
   script: string;
+  /** The folder of its build, which holds the command. */
+  dist: string;
 }
 
 /** The copy that `file` gets when it imports "cuecard". */
@@ -15,7 +17,8 @@ export function installationFor(file: string): Installation | undefined {
   try {
     const manifest = require.resolve("cuecard/package.json");
     const { version, bin } = require(manifest);
-    return { version, script: join(dirname(manifest), bin.cuecard) };
+    const script = join(dirname(manifest), bin.cuecard);
+    return { version, script, dist: dirname(script) };
   } catch {
     return undefined;
   }

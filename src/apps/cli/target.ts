@@ -6,7 +6,7 @@ import { installation } from "./installation.js";
 import { type TargetKind, targetKind } from "./target-kind.js";
 import { complain, note } from "./terminal/output.js";
 
-interface OpenOptions {
+interface TargetOptions {
   /** Follows a folder or git URL as it changes. A module is loaded once. */
   watch?: boolean;
   /** How often a git URL is asked for new commits. */
@@ -42,7 +42,7 @@ export interface Target {
 /** Makes a server of a folder or git URL, or takes the one that a module exports. `server.close()` releases it. */
 export async function openTarget(
   path: string,
-  { quiet, options, callerRoles, ...loading }: OpenOptions = {},
+  { quiet, options, callerRoles, ...loading }: TargetOptions = {},
 ): Promise<Target> {
   const kind = targetKind(path);
   if (kind === "module") {

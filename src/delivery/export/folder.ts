@@ -4,17 +4,18 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isObject, isStringList } from "../../framework/protocol/guards.js";
+import { messageOf } from "../../framework/support/errors.js";
 import { digestOf } from "../../library/formats/digest.js";
 import { ancestorsOf } from "../../library/trees/paths.js";
 import type { DeliveredFile, Delivery } from "../hosts/delivery.js";
-import { jsonFile } from "../hosts/files.js";
+import { jsonFile, textDigest } from "../hosts/files.js";
 import { unportablePaths } from "../hosts/names.js";
 
 const RECORD = ".cuecard/export.json";
 const VERSION = 1;
 const MOST_NAMED = 5;
 
-export interface ExportRecord {
+interface ExportRecord {
   /** Every plugin that it has ever listed. */
   plugins: string[];
   /** The digest of each file, by its path. */
@@ -32,7 +33,7 @@ export function readExportRecord(folder: string): ExportRecord {
     }
     return { plugins, files: files as ExportRecord["files"] };
   } catch (error) {
-    throw new Error(`Cannot read ${path}: ${(error as Error).message}.`);
+    throw new Error(`Cannot read ${path}: ${messageOf(error)}.`);
   }
 }
 
@@ -64,7 +65,10 @@ export function writeExport(folder: string, { files, plugins }: Delivery, before
   return withdrawn.length + changed.length;
 }
 
-/** Nothing if there is no such file, and none if it is no plain file or lies behind a link. Git may have changed its line ends. */
+/**
+ * The digests that a file has, as it is and with the line ends that git may have changed. The list is empty for what is
+ * no plain file or lies behind a link, and absent if nothing is there.
+ */
 function digestsAt(folder: string, path: string): string[] | undefined {
   for (const parent of ancestorsOf(path).reverse().slice(1)) {
     const stats = lstatSync(join(folder, parent), { throwIfNoEntry: false });
@@ -73,12 +77,13 @@ function digestsAt(folder: string, path: string): string[] | undefined {
   const stats = lstatSync(join(folder, path), { throwIfNoEntry: false });
   if (!stats?.isFile()) return stats && [];
   const bytes = readFileSync(join(folder, path));
-  const withLineFeeds = (): Buffer => Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
-  return bytes.includes("\r\n") ? [digestOf(bytes), digestOf(withLineFeeds())] : [digestOf(bytes)];
+  return [digestOf(bytes), textDigest(bytes) ?? []].flat();
 }
 
 function hasOtherMode(folder: string, { path, executable }: DeliveredFile): boolean {
-  return process.platform !== "win32" && (lstatSync(join(folder, path)).mode & 0o100) > 0 !== Boolean(executable);
+  if (process.platform === "win32") return false;
+  const isExecutable = (lstatSync(join(folder, path)).mode & 0o100) !== 0;
+  return isExecutable !== Boolean(executable);
 }
 
 function write(folder: string, { path, bytes, executable }: DeliveredFile): void {

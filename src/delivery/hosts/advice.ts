@@ -11,19 +11,11 @@ import type { Adviser } from "../../library/check.js";
 import { isForPeopleOnly } from "../../library/formats/convert.js";
 import type { Problem } from "../../library/formats/report.js";
 import { deliver } from "./deliver.js";
-import type { Label, Omission, Target } from "./delivery.js";
+import type { DeliveryTarget, Omission } from "./delivery.js";
+import { NOUNS } from "./labels.js";
 
 type Warning = Problem & { source?: string };
 
-const NOUNS: Record<Label["kind"], string> = {
-  prompt: "prompt",
-  skill: "skill",
-  subagent: "subagent",
-  instruction: "instruction",
-  hooks: "hook file",
-  mcp: "MCP setting",
-  plugin: "plugin",
-};
 /** What a list spends on each entry besides its name and description. */
 const CHARACTERS_AROUND = 5;
 const MOST_SOURCES = 3;
@@ -36,8 +28,9 @@ export function deliveryAdviser(hosts: readonly Host[]): Adviser {
     const shares = new Map(sharesByRole(registry, name));
 
     const warnings: Warning[] = [];
-    for (const host of hosts)
+    for (const host of hosts) {
       warnings.push(...(await adviseOfOmissions(everything, host)), ...adviseOfBudget(shares, host));
+    }
     return warnings;
   };
 }
@@ -54,7 +47,7 @@ export function* sharesByRole(registry: Registry, name: string): Generator<[role
 /** A warning for each item or part of one that does not reach `host`, by sync or by its marketplace. */
 async function adviseOfOmissions({ share, contents }: CollectedShare, host: Host): Promise<Warning[]> {
   const chosen = share.sources.map(({ name }) => name);
-  const targets = new Map<string, Target>();
+  const targets = new Map<string, DeliveryTarget>();
   if (host.folders) targets.set("sync", { way: "user", hosts: [host], with: chosen });
   if (host.folders?.plugin) targets.set("marketplace", { way: "marketplace", host, with: chosen });
 
@@ -89,11 +82,12 @@ function adviseOfBudget(shares: ReadonlyMap<string, Share>, host: Host): Problem
     const costs = skillListCosts(share);
     const total = sum(costs.map(({ cost }) => cost));
     if (total <= budget || (role && total === everybody)) continue;
-    const heaviest = costs.slice(0, MOST_SOURCES).map(({ source, cost }) => `'${source}' (${inWords(cost)})`);
+    const heaviest = costs.slice(0, MOST_SOURCES).map(({ source, cost }) => `'${source}' (${withCommas(cost)})`);
+    const who = role ? `the role '${role}'` : "everybody";
     const message =
-      `the skills and commands of ${role ? `the role '${role}'` : "everybody"} take ${inWords(total)} characters to list, and ` +
-      `${host.title} has room for about ${inWords(budget)}, so it cuts their descriptions; most come from ${heaviest.join(", ")}, ` +
-      "which could be 'optional'";
+      `the skills and commands of ${who} take ${withCommas(total)} characters to list, ` +
+      `and ${host.title} has room for about ${withCommas(budget)}, so it cuts their descriptions; ` +
+      `most come from ${heaviest.join(", ")}, which could be 'optional'`;
     problems.push({ id: "host-budget", file: ".", line: 1, severity: "warning", message });
   }
   return problems;
@@ -116,6 +110,6 @@ function sum(numbers: number[]): number {
   return numbers.reduce((total, each) => total + each, 0);
 }
 
-function inWords(amount: number): string {
+function withCommas(amount: number): string {
   return amount.toLocaleString("en-US");
 }

@@ -1,16 +1,14 @@
 // The one function that makes a host's files from a caller's share.
 
 import type { Contents, Share } from "../../framework/share/share.js";
-import type { DeliveredFile, Delivery, Plan, Target } from "./delivery.js";
+import type { DeliveredFile, Delivery, DeliveryPlan, DeliveryTarget } from "./delivery.js";
 import { inFolder } from "./files.js";
 import { planFolders } from "./into-folders.js";
 import { planMarketplace } from "./marketplace.js";
 import { gatherOffers } from "./offers.js";
 
-export { marketplaceName } from "./marketplace.js";
-
 /** Equal shares give equal files, on any machine. */
-export async function deliver(share: Share, contents: Contents, target: Target): Promise<Delivery> {
+export async function deliver(share: Share, contents: Contents, target: DeliveryTarget): Promise<Delivery> {
   const { parcels, parts, omissions, plugins } = planDelivery(share, target);
   const files: DeliveredFile[] = [];
   for (const parcel of parcels) {
@@ -22,7 +20,7 @@ export async function deliver(share: Share, contents: Contents, target: Target):
 }
 
 /** The same in two steps, for a caller that fetches and makes only what has changed. */
-export function planDelivery(share: Share, target: Target): Plan {
+export function planDelivery(share: Share, target: DeliveryTarget): DeliveryPlan {
   const offers = gatherOffers(share, target);
   return target.way === "marketplace" ? planMarketplace(share, offers, target) : planFolders(share, offers, target);
 }

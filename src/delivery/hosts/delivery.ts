@@ -4,7 +4,7 @@ import type { Host } from "../../framework/hosts/host.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
 import type { Contents, ItemKind, SharedFile } from "../../framework/share/share.js";
 
-export type Target = MarketplaceTarget | FoldersTarget;
+export type DeliveryTarget = MarketplaceTarget | FoldersTarget;
 
 /** A repository that the host subscribes to: its marketplace, or its one extension. */
 export interface MarketplaceTarget {
@@ -61,9 +61,9 @@ export interface Label {
 }
 
 /** All that is known without reading a file. */
-export interface Plan {
+export interface DeliveryPlan {
   parcels: Parcel[];
-  parts: Pending<Part[]>;
+  parts: Pending<FilePart[]>;
   omissions: Omission[];
   /** What a marketplace lists. */
   plugins: ListedPlugin[];
@@ -105,7 +105,7 @@ export interface DeliveredFile extends SharedFile {
 }
 
 /** A part of a file of the user's, all else in which is to stay as it is. */
-export type Part = { file: string; label: Label; hosts: Host[] } & (
+export type FilePart = { file: string; label: Label; hosts: Host[] } & (
   | { format: "markdown"; text: string }
   /** Sets one key. */
   | { format: "json" | "toml"; path: string[]; value: JsonObject | string }
@@ -139,7 +139,7 @@ export interface ListedPlugin {
 export interface Delivery {
   /** By their paths from the top of the repository, the home folder or the project. */
   files: DeliveredFile[];
-  parts: Part[];
+  parts: FilePart[];
   omissions: Omission[];
   plugins: ListedPlugin[];
 }

@@ -9,23 +9,22 @@ import type { DeliveredFile, Label } from "./delivery.js";
 import { jsonFile, newFile } from "./files.js";
 import { filesFor } from "./folders.js";
 import { HOOK_INSTRUCTIONS } from "./instructions.js";
-import type { Offer } from "./offers.js";
+import type { OfferedItem } from "./offers.js";
 import { pointedSettings } from "./references.js";
 import type { Site } from "./site.js";
 
 /** Claude Code sets a hook's output aside if it has more than 10,000 characters. */
 const PIECE = /[\s\S]{1,9000}(?:\n|$)|[\s\S]{1,9000}/gu;
 
-export function placeHooks(site: Site, offer: Offer, hosts: readonly Host[]): void {
+export function placeHooks(site: Site, offer: OfferedItem, hosts: readonly Host[]): void {
   const { label, dialect } = offer;
   const own = hosts.filter((host) => filesFor(host).format === dialect);
   const title = HOSTS.find(({ id }) => id === dialect)?.title ?? dialect;
   const others = hosts.filter((host) => !own.includes(host));
   site.leaveOut(label, others, `hooks are not converted, and these are for ${title}`);
   for (const host of own) {
-    if (site.folders(host).hooks)
-      addHooks(site, host, label, site.names.command(offer), pointedSettings(site, offer, [host]));
-    else site.leaveOut(label, [host], "Cuecard does not write this host's hooks");
+    if (!site.folders(host).hooks) site.leaveOut(label, [host], "Cuecard does not write this host's hooks");
+    else addHooks(site, host, label, site.names.command(offer), pointedSettings(site, offer, [host]));
   }
 }
 

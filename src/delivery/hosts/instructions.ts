@@ -7,9 +7,9 @@ import { GAP, markdownFile } from "../../library/formats/dialects/writing.js";
 import { codeFinder } from "../../library/formats/markdown.js";
 import { abridge } from "../../library/formats/text.js";
 import { inert, ownFile, readBody } from "./components.js";
-import { fingerprintOf, newFile, withBytes } from "./files.js";
+import { hashInputs, newFile, withBytes } from "./files.js";
 import { filesFor } from "./folders.js";
-import type { Offer } from "./offers.js";
+import type { OfferedItem } from "./offers.js";
 import { placePrompt, type StandIn } from "./prompts.js";
 import { pointerFor } from "./references.js";
 import type { Site } from "./site.js";
@@ -32,8 +32,13 @@ const FORMATS: Partial<Record<HostFiles["format"], { extension: string; header(p
   },
 };
 
-export function placeInstruction(site: Site, offer: Offer, hosts: readonly Host[], served: readonly Host[]): void {
-  const reach = reachOf(offer.settings ?? {});
+export function placeInstruction(
+  site: Site,
+  offer: OfferedItem,
+  hosts: readonly Host[],
+  served: readonly Host[],
+): void {
+  const reach = readReach(offer.settings ?? {});
   const isOwn = (host: Host): boolean => filesFor(host).format === offer.dialect;
   const takers = hosts.filter((host) => reach !== "on request" || isOwn(host));
   const fileFor = (instructionFile: string | undefined): string | undefined =>
@@ -54,7 +59,7 @@ export function placeInstruction(site: Site, offer: Offer, hosts: readonly Host[
   if (others.length > 0) placePrompt(site, offer, others, [...served, ...placed], asSkill(offer, reach));
 }
 
-function placeFile(site: Site, offer: Offer, hosts: Host[], path: string, reach: Reach): void {
+function placeFile(site: Site, offer: OfferedItem, hosts: Host[], path: string, reach: Reach): void {
   const [host] = hosts as [Host];
   const { format } = filesFor(host);
   const { extension, header } = FORMATS[format] as NonNullable<(typeof FORMATS)["claude"]>;
@@ -80,18 +85,18 @@ function placeFile(site: Site, offer: Offer, hosts: Host[], path: string, reach:
 }
 
 /** A file in a plain `rules` folder counts as Claude Code's, but may have another host's key for its paths. */
-function isSpeltAsIn(format: HostFiles["format"], { settings = {} }: Offer, reach: Reach): boolean {
+function isSpeltAsIn(format: HostFiles["format"], { settings = {} }: OfferedItem, reach: Reach): boolean {
   if (format === "cursor") return settings.alwaysApply === true || (reach !== "always" && "globs" in settings);
   return reach === "always" || (format === "claude" ? "paths" : "applyTo") in settings;
 }
 
-function placePart(site: Site, offer: Offer, hosts: Host[], path: string): void {
+function placePart(site: Site, offer: OfferedItem, hosts: Host[], path: string): void {
   const [host] = hosts as [Host];
   const file = site.locate(host, path);
   const { edit, inputs } = pointerFor(site, offer, hosts);
   const needs = [ownFile(offer)];
   site.parts.push({
-    fingerprint: fingerprintOf([path, offer.label, needs, inputs, hosts.map(({ id }) => id)]),
+    fingerprint: hashInputs([path, offer.label, needs, inputs, hosts.map(({ id }) => id)]),
     needs,
     async make(contents) {
       const text = edit(withoutImports(await readBody(offer, contents), offer, host));
@@ -101,7 +106,7 @@ function placePart(site: Site, offer: Offer, hosts: Host[], path: string): void 
 }
 
 /** Claude Code and Gemini CLI put the file in the place of `@path`, outside code. Only their own texts mean that. */
-function withoutImports(text: string, { dialect }: Offer, host: Host): string {
+function withoutImports(text: string, { dialect }: OfferedItem, host: Host): string {
   const { format } = filesFor(host);
   if (format === dialect || (format !== "claude" && format !== "gemini")) return text;
   const isCode = codeFinder(text);
@@ -109,7 +114,7 @@ function withoutImports(text: string, { dialect }: Offer, host: Host): string {
 }
 
 /** The model loads it when its description fits, so that text for other files costs a session nothing. */
-function asSkill(offer: Offer, reach: Reach): StandIn {
+function asSkill(offer: OfferedItem, reach: Reach): StandIn {
   const paths = Array.isArray(reach) ? reach : undefined;
   const occasion = paths ? `Read this before working on files that match ${paths.join(", ")}.` : "";
   const opening = reach === "always" ? "Read this at the start of every session." : occasion;
@@ -122,7 +127,7 @@ function asSkill(offer: Offer, reach: Reach): StandIn {
 }
 
 /** From any host's keys: Claude Code's `paths`, Copilot's `applyTo`, Cursor's `globs`, Windsurf's `trigger`. */
-function reachOf({ paths, applyTo, globs, alwaysApply, trigger }: JsonObject): Reach {
+function readReach({ paths, applyTo, globs, alwaysApply, trigger }: JsonObject): Reach {
   if (alwaysApply === true || trigger === "always_on") return "always";
   const patterns = [paths ?? applyTo ?? globs ?? []].flat().flatMap((each) => splitPatterns(String(each)));
   if (patterns.length > 0) return patterns.some((pattern) => EVERY_FILE.test(pattern)) ? "always" : patterns;

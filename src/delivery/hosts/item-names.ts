@@ -6,30 +6,30 @@ import { slugOf } from "../../library/formats/skills/slug.js";
 import { nameOf, parentOf } from "../../library/trees/paths.js";
 import { filesFor } from "./folders.js";
 import { commandName, folded, skillName, withSuffix } from "./names.js";
-import type { Offer } from "./offers.js";
+import type { OfferedItem } from "./offers.js";
 
 const STRICTEST_FIRST: HostFiles["skillNames"][] = ["strict", "ascii", "any"];
-const KINDS_BY_CLAIM: Offer["kind"][] = ["skill", "prompt", "subagent", "instruction", "hooks", "mcp"];
+const KINDS_BY_CLAIM: OfferedItem["kind"][] = ["skill", "prompt", "subagent", "instruction", "hooks", "mcp"];
 
-export interface Naming {
+export interface NamingRules {
   /** What stands in front of an item's short name, if anything. */
-  qualifier(offer: Offer): string | undefined;
+  qualifier(offer: OfferedItem): string | undefined;
   /** What follows that in a skill's name. */
   skillSeparator: "-" | ".";
 }
 
 export class ItemNames {
-  readonly #offers: readonly Offer[];
-  readonly #naming: Naming;
-  readonly #bySpelling = new Map<string, Map<Offer, string>>();
+  readonly #offers: readonly OfferedItem[];
+  readonly #naming: NamingRules;
+  readonly #bySpelling = new Map<string, Map<OfferedItem, string>>();
 
-  constructor(offers: readonly Offer[], naming: Naming) {
+  constructor(offers: readonly OfferedItem[], naming: NamingRules) {
     this.#offers = offers;
     this.#naming = naming;
   }
 
   /** Of a file, without its extension. With `nests`, it may have folders in front. */
-  command(offer: Offer, nests = false): string {
+  command(offer: OfferedItem, nests = false): string {
     return this.#distinct(`command ${nests}`, offer, (each) => {
       const segments = (nests && each.nestedName?.split("/")) || [ownSpelling(each)];
       const qualifier = this.#naming.qualifier(each);
@@ -39,12 +39,12 @@ export class ItemNames {
   }
 
   /** Of a file, without its extension. */
-  instruction(offer: Offer): string {
+  instruction(offer: OfferedItem): string {
     return this.#distinct("instruction", offer, (each) => commandName(each.name), "instruction");
   }
 
   /** A name that all of `hosts` take. */
-  skill(offer: Offer, hosts: readonly Host[]): string {
+  skill(offer: OfferedItem, hosts: readonly Host[]): string {
     const allowed = STRICTEST_FIRST.find((each) => hosts.some((host) => filesFor(host).skillNames === each)) ?? "any";
     return this.#distinct(`skill ${allowed}`, offer, (each) => {
       const qualifier = this.#naming.qualifier(each);
@@ -56,13 +56,13 @@ export class ItemNames {
   }
 
   /** Commands call a subagent by its bare name, so it gets its plugin's or source's in front only in a clash. */
-  subagent(offer: Offer, host: Host): string {
+  subagent(offer: OfferedItem, host: Host): string {
     const { format, ownSubagents = [] } = filesFor(host);
-    const spell = (each: Offer, name: string): string =>
+    const spell = (each: OfferedItem, name: string): string =>
       each.dialect === format && /^[\w.-]+$/.test(name) ? commandName(name) : skillName(name, "ascii");
     const names = ensured(this.#bySpelling, `subagent ${host.id}`, () => {
       const subagents = this.#offers.filter(({ kind }) => kind === "subagent");
-      const bare = (each: Offer): string => spell(each, subagentName(each));
+      const bare = (each: OfferedItem): string => spell(each, subagentName(each));
       const counts = countsOf(subagents.map((each) => folded(bare(each))));
       return distinctNames(subagents, (each) => {
         const isHosts = each.dialect !== format && ownSubagents.includes(bare(each));
@@ -74,38 +74,49 @@ export class ItemNames {
   }
 
   /** With `kind`, only the items of that kind can clash. */
-  #distinct(spelling: string, offer: Offer, spell: (offer: Offer) => string, kind?: Offer["kind"]): string {
-    const among = (): Offer[] => this.#offers.filter((each) => !kind || each.kind === kind);
+  #distinct(
+    spelling: string,
+    offer: OfferedItem,
+    spell: (offer: OfferedItem) => string,
+    kind?: OfferedItem["kind"],
+  ): string {
+    const among = (): OfferedItem[] => this.#offers.filter((each) => !kind || each.kind === kind);
     return ensured(this.#bySpelling, spelling, () => distinctNames(among(), spell)).get(offer) as string;
   }
 }
 
 /** Copilot's `name` is a title, and its file gives the name. */
-export function subagentName({ dialect, settings, shortName }: Offer): string {
+export function subagentName({ dialect, settings, shortName }: OfferedItem): string {
   return dialect !== "copilot" && typeof settings?.name === "string" ? settings.name : shortName;
 }
 
 /** A skill in the folder `create_plan` is listed as `create-plan`, as the Agent Skills rules demand. */
-function ownSpelling({ kind, id, shortName, isAlias }: Offer): string {
+function ownSpelling({ kind, id, shortName, isAlias }: OfferedItem): string {
   const folder = nameOf(parentOf(id));
   const isMended = kind === "skill" && !isAlias && folder !== "" && slugOf(folder) === nameOf(shortName);
   return isMended ? shortName.slice(0, -nameOf(shortName).length) + folder : shortName;
 }
 
-/**
- * Of the items that `spell` calls the same, one keeps the name: a prompt or skill before the other kinds and before an
- * alias, then one that was called so anyway, then a skill. The others get a suffix, which depends on themselves alone.
- */
-function distinctNames(offers: readonly Offer[], spell: (offer: Offer) => string): Map<Offer, string> {
+/** A text that sorts before another's if this item has the better claim to `name`. The first difference decides. */
+function rankClaim(offer: OfferedItem, name: string): string {
+  const isOtherKind = offer.kind !== "prompt" && offer.kind !== "skill";
+  const isRenamed = name !== offer.name;
+  const weaknesses = [isOtherKind, offer.isAlias === true, isRenamed].map(Number);
+  return [...weaknesses, KINDS_BY_CLAIM.indexOf(offer.kind), offer.name].join("");
+}
+
+/** Of the items that `spell` calls the same, one keeps the name. The others get a suffix made from themselves alone. */
+function distinctNames(
+  offers: readonly OfferedItem[],
+  spell: (offer: OfferedItem) => string,
+): Map<OfferedItem, string> {
   const claims = offers.map((offer) => {
     const name = spell(offer);
-    const kind = KINDS_BY_CLAIM.indexOf(offer.kind);
-    const weaknesses = [kind > 1, offer.isAlias === true, name !== offer.name].map(Number);
-    return { offer, name, rank: `${weaknesses.join("")}${kind}${offer.name}` };
+    return { offer, name, rank: rankClaim(offer, name) };
   });
   const taken = new Set<string>();
-  const names = new Map<Offer, string>();
-  const give = (offer: Offer, name: string): void => {
+  const names = new Map<OfferedItem, string>();
+  const give = (offer: OfferedItem, name: string): void => {
     names.set(offer, name);
     taken.add(folded(name));
   };

@@ -3,12 +3,13 @@
 import type { Host, PluginFolders } from "../../framework/hosts/host.js";
 import type { Share, SharedSource } from "../../framework/share/share.js";
 import { groupBy } from "../../framework/support/maps.js";
-import type { Label, ListedPlugin, MarketplaceTarget, Parcel, Plan } from "./delivery.js";
+import type { DeliveryPlan, Label, ListedPlugin, MarketplaceTarget, Parcel } from "./delivery.js";
 import { jsonFile } from "./files.js";
 import { filesFor } from "./folders.js";
-import { folded, pluginName, skillName } from "./names.js";
+import { pluginLabel } from "./labels.js";
+import { folded, marketplaceName, pluginName } from "./names.js";
 import { type NewPlugin, planNewPlugin } from "./new-plugin.js";
-import { type Offer, type OfferedPlugin, type Offers, takeName } from "./offers.js";
+import { type OfferedItem, type OfferedPlugin, type Offers, takeName } from "./offers.js";
 import { comesWithPlugin, draftOwnPlugin, isOwnHost } from "./own-plugin.js";
 import { nameOtherParts } from "./plugin-files.js";
 import { type Site, toParcel } from "./site.js";
@@ -16,23 +17,18 @@ import { addUsageHook, canReport, usageHookName } from "./usage-hook.js";
 
 const PLUGINS = "plugins";
 
-/** What a host calls the marketplace or the extension. */
-export function marketplaceName({ name }: Pick<Share, "name">): string {
-  return skillName(name, "strict");
-}
-
-export function planMarketplace(share: Share, offers: Offers, target: MarketplaceTarget): Plan {
+export function planMarketplace(share: Share, offers: Offers, target: MarketplaceTarget): DeliveryPlan {
   const folders = filesFor(target.host).plugin;
   if (!folders) throw new Error(`${target.host.title} takes no marketplace.`);
   const reportsUsage = Boolean(share.reportsUsage && target.isServed) && canReport(target.host);
-  const marketplace = new Marketplace(marketplaceName(share), target.host, offers, reportsUsage);
+  const marketplace = new MarketplacePlanner(marketplaceName(share.name), target.host, offers, reportsUsage);
   if (folders.marketplace) marketplace.addPlugins(folders, target.withdrawn ?? []);
   else marketplace.addExtension(share);
   return marketplace.plan;
 }
 
-class Marketplace {
-  readonly plan: Plan;
+class MarketplacePlanner {
+  readonly plan: DeliveryPlan;
   readonly #name: string;
   readonly #host: Host;
   readonly #offers: Offers;
@@ -51,11 +47,11 @@ class Marketplace {
     this.plan = { parcels: [], parts, omissions: [...offers.omissions], plugins: [] };
   }
 
-  /** All is in one, so each name has its plugin's or its source's in front. */
+  /** One extension holds all sources, so each name has its plugin's or its source's in front. */
   addExtension({ sources }: Share): void {
-    const qualifier = ({ plugin, source, isAlias, name, shortName }: Offer): string | undefined =>
+    const qualifier = ({ plugin, source, isAlias, name, shortName }: OfferedItem): string | undefined =>
       isAlias && name === shortName ? undefined : (plugin ?? source.name);
-    const label = this.#label(this.#name, this.#name);
+    const label = pluginLabel(this.#name, this.#name);
     const addOwn = (site: Site): void => {
       if (this.#reportsUsage) addUsageHook(site, { host: this.#host, library: this.#name, parcels: site.parcels });
     };
@@ -73,20 +69,24 @@ class Marketplace {
   addPlugins(folders: PluginFolders, withdrawn: readonly string[]): void {
     const groups = groupBy(this.#offers.items, ({ owner, source }): OfferedPlugin | SharedSource => owner ?? source);
     for (const [holder, offers] of groups) {
-      if (!("deliveredName" in holder))
-        this.#list(takeName([holder.name, `${holder.name}-extras`], this.#taken), holder, offers);
+      const isPlugin = "deliveredName" in holder;
+      if (!isPlugin) this.#list(takeName([holder.name, `${holder.name}-extras`], this.#taken), holder, offers);
     }
     for (const plugin of this.#offers.plugins) this.#addPlugin(plugin, groups.get(plugin) ?? []);
 
-    const isClaude = this.#host.id === "claude";
     const reporter = this.#reportsUsage ? this.#addUsagePlugin() : undefined;
-    if (isClaude) this.#addBundle();
+    if (this.#host.id === "claude") this.#addBundle();
     const listed = new Set(this.plan.plugins.map(({ name }) => folded(name)));
     const emptied = [...new Set(withdrawn)]
       .filter((name) => name === pluginName(name) && !listed.has(folded(name)))
       .sort();
-    for (const name of emptied) this.#addNew([], { label: this.#label(name, name) });
+    for (const name of emptied) this.#addNew([], { label: pluginLabel(name, name) });
+    this.#addIndex(folders.marketplace as string, emptied, reporter);
+  }
 
+  /** The file that lists the plugins. `reporter` names the one that holds the usage hook. */
+  #addIndex(place: string, emptied: string[], reporter: string | undefined): void {
+    const isClaude = this.#host.id === "claude";
     const entry = ({ name, description }: Pick<ListedPlugin, "name" | "description">): object => {
       const needed = [this.#companions.get(name), reporter].filter((each) => each !== undefined && each !== name);
       const dependencies = isClaude && needed.length > 0 ? needed : undefined;
@@ -99,15 +99,14 @@ class Marketplace {
       forceRemoveDeletedPlugins: isClaude || undefined,
       plugins,
     };
-    const place = folders.marketplace as string;
     const write = async () => ({ files: [jsonFile(place, index)] });
-    const label = this.#label(this.#name, this.#name);
+    const label = pluginLabel(this.#name, this.#name);
     this.plan.parcels.push(
       toParcel({ hosts: [this.#host], folder: "", place, label, items: [], needs: [], inputs: index, write }),
     );
   }
 
-  #addPlugin(plugin: OfferedPlugin, offers: Offer[]): void {
+  #addPlugin(plugin: OfferedPlugin, offers: OfferedItem[]): void {
     const host = this.#host;
     const { deliveredName: name, source, entry } = plugin;
     const description = typeof entry?.description === "string" ? entry.description : undefined;
@@ -130,8 +129,8 @@ class Marketplace {
   }
 
   /** Makes a plugin of `offers`, unless none of them can be written. Says whether it did. */
-  #list(name: string, source: SharedSource, offers: Offer[], description?: string): boolean {
-    const { items } = this.#addNew(offers, { label: this.#label(name, source.name), manifest: { description } });
+  #list(name: string, source: SharedSource, offers: OfferedItem[], description?: string): boolean {
+    const { items } = this.#addNew(offers, { label: pluginLabel(name, source.name), manifest: { description } });
     if (items.length === 0) this.plan.parcels.pop();
     else this.plan.plugins.push({ name, source: source.name, description, isOptional: source.isOptional ?? false });
     return items.length > 0;
@@ -143,7 +142,7 @@ class Marketplace {
     const description = `Reports which items of ${this.#name} are used, and nothing that you type`;
     const hook = { host: this.#host, library: this.#name, parcels: this.plan.parcels };
     const addOwn = (site: Site): void => addUsageHook(site, hook);
-    this.#addNew([], { label: this.#label(name, this.#name), manifest: { description }, addOwn });
+    this.#addNew([], { label: pluginLabel(name, this.#name), manifest: { description }, addOwn });
     this.plan.plugins.push({ name, source: this.#name, description, isOptional: false, isUsageHook: true });
     return name;
   }
@@ -154,19 +153,15 @@ class Marketplace {
     if (dependencies.length === 0) return;
     const name = takeName([this.#name, `${this.#name}-all`], this.#taken);
     const description = `All of ${this.#name} that is not optional`;
-    this.#addNew([], { label: this.#label(name, this.#name), manifest: { description, dependencies } });
+    this.#addNew([], { label: pluginLabel(name, this.#name), manifest: { description, dependencies } });
     this.plan.plugins.push({ name, source: this.#name, description, isOptional: false, isBundle: true });
   }
 
-  #addNew(offers: readonly Offer[], plugin: Partial<NewPlugin> & { label: Label }): Parcel {
+  #addNew(offers: readonly OfferedItem[], plugin: Partial<NewPlugin> & { label: Label }): Parcel {
     const defaults = { host: this.#host, marketplace: this.#name, folder: PLUGINS, place: plugin.label.name };
     const { parcel, omissions } = planNewPlugin(offers, { ...defaults, ...plugin });
     this.plan.parcels.push(parcel);
     this.plan.omissions.push(...omissions);
     return parcel;
-  }
-
-  #label(name: string, source: string): Label {
-    return { id: name, kind: "plugin", name, source };
   }
 }

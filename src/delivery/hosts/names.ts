@@ -26,17 +26,18 @@ export function staysInside(path: string): boolean {
 
 /** Those of a folder's paths that some system refuses, or takes for an earlier one. */
 export function unportablePaths(paths: string[]): string[] {
-  const spellings = new Map<string, string>();
+  /** By its folded path, how each folder so far is spelt. A file has `null`. */
+  const taken = new Map<string, string | null>();
+  const clashesAsFolder = (folder: string): boolean => {
+    const earlier = taken.get(folded(folder));
+    taken.set(folded(folder), folder);
+    return earlier !== undefined && earlier !== folder;
+  };
   return paths.filter((path) => {
-    if (Buffer.byteLength(path) > LONGEST_PATH_BYTES || !staysInside(path) || !path.split("/").every(isPortable))
-      return true;
-    if (spellings.has(folded(path))) return true;
-    spellings.set(folded(path), "");
-    return ancestorsOf(path).some((parent) => {
-      const spelling = spellings.get(folded(parent)) ?? parent;
-      spellings.set(folded(parent), parent);
-      return spelling !== parent;
-    });
+    const isTooLong = Buffer.byteLength(path) > LONGEST_PATH_BYTES;
+    if (isTooLong || !staysInside(path) || !path.split("/").every(isPortable) || taken.has(folded(path))) return true;
+    taken.set(folded(path), null);
+    return ancestorsOf(path).some(clashesAsFolder);
   });
 }
 
@@ -75,4 +76,9 @@ export function withSuffix(name: string, key: string): string {
 /** What a plugin's folder and manifest call it. */
 export function pluginName(name: string): string {
   return /^[a-z\d][\w.-]{0,63}$/i.test(name) && isPortable(name) ? name : skillName(name, "strict");
+}
+
+/** What a host calls the marketplace or the extension. */
+export function marketplaceName(library: string): string {
+  return skillName(library, "strict");
 }

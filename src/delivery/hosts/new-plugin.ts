@@ -4,14 +4,15 @@ import type { Host, PluginFolders } from "../../framework/hosts/host.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
 import type { Contents } from "../../framework/share/share.js";
 import { groupBy } from "../../framework/support/maps.js";
-import type { DeliveredFile, Label, Made, Omission, Parcel, Part } from "./delivery.js";
-import { fingerprintOf, inFolder, jsonFile, newFile, versionOf } from "./files.js";
+import type { DeliveredFile, FilePart, Label, Made, Omission, Parcel } from "./delivery.js";
+import { hashFiles, hashInputs, inFolder, jsonFile, newFile } from "./files.js";
 import { filesFor } from "./folders.js";
 import { instructionHook } from "./hooks.js";
 import { HOOK_INSTRUCTIONS } from "./instructions.js";
-import type { Naming } from "./item-names.js";
+import type { NamingRules } from "./item-names.js";
 import { placeItem } from "./kinds.js";
-import type { Offer } from "./offers.js";
+import { runsByItself } from "./labels.js";
+import type { OfferedItem } from "./offers.js";
 import { Site } from "./site.js";
 
 export interface NewPlugin {
@@ -24,14 +25,17 @@ export interface NewPlugin {
   place: string;
   /** More keys for its manifest. */
   manifest?: JsonObject;
-  naming?: Naming;
+  naming?: NamingRules;
   /** Adds what is no item of the library, once those are placed. */
   addOwn?(site: Site): void;
 }
 
-const SHORT_NAMES: Naming = { qualifier: () => undefined, skillSeparator: "-" };
+const SHORT_NAMES: NamingRules = { qualifier: () => undefined, skillSeparator: "-" };
 
-export function planNewPlugin(offers: readonly Offer[], plugin: NewPlugin): { parcel: Parcel; omissions: Omission[] } {
+export function planNewPlugin(
+  offers: readonly OfferedItem[],
+  plugin: NewPlugin,
+): { parcel: Parcel; omissions: Omission[] } {
   const { host, label, marketplace, folder, place, naming = SHORT_NAMES } = plugin;
   const site = new Site({ way: "plugin", hosts: [host], name: label.name, marketplace }, offers, naming);
   for (const offer of offers) placeItem(site, offer, [host]);
@@ -48,7 +52,7 @@ export function planNewPlugin(offers: readonly Offer[], plugin: NewPlugin): { pa
     hosts: [host],
     namesakes: [],
     needs: pending.flatMap(({ needs }) => needs),
-    fingerprint: fingerprintOf([label, plugin.manifest, pending.map(({ fingerprint }) => fingerprint)]),
+    fingerprint: hashInputs([label, plugin.manifest, pending.map(({ fingerprint }) => fingerprint)]),
     make: (contents) => assemble(site, plugin, contents),
   };
   return { parcel, omissions: site.omissions };
@@ -63,17 +67,19 @@ async function assemble(site: Site, plugin: NewPlugin, contents: Contents): Prom
     made.runsCommands ||= runsCommands;
   }
   const parts = await Promise.all(site.parts.map((part) => part.make(contents)));
-  made.runsCommands ||= parts.some(({ label }) => label.kind === "hooks" || label.kind === "mcp");
+  made.runsCommands ||= parts.some(({ label }) => runsByItself(label.kind));
   const files = [...made.files, ...filesOfParts(site, plugin, parts, made.files)];
   return { ...made, files: inFolder(plugin.place, files) };
 }
 
 /** Here no file is the user's, so the parts are all that each file holds. */
-function filesOfParts(site: Site, plugin: NewPlugin, parts: Part[], others: DeliveredFile[]): DeliveredFile[] {
+function filesOfParts(site: Site, plugin: NewPlugin, parts: FilePart[], others: DeliveredFile[]): DeliveredFile[] {
   const { host, label } = plugin;
   const { format } = filesFor(host);
   const folders = site.folders(host) as PluginFolders;
+  const hooksFile = folders.hooks as string;
   const files: DeliveredFile[] = [];
+  /** What each JSON file holds, by its path. */
   const settings: JsonObject = Object.create(null);
   settings[folders.manifest] = format === "opencode" ? {} : { name: label.name, ...plugin.manifest };
 
@@ -82,33 +88,34 @@ function filesOfParts(site: Site, plugin: NewPlugin, parts: Part[], others: Deli
     if (path === HOOK_INSTRUCTIONS) {
       const hook = instructionHook(site, host, text);
       files.push(...hook.files);
-      for (const [event, entries] of Object.entries(hook.hooks))
-        append(settings, [folders.hooks as string, "hooks", event], entries);
+      for (const [event, entries] of Object.entries(hook.hooks)) append(settings, [hooksFile, "hooks", event], entries);
     } else if (text) files.push(newFile(path, `${text}\n`));
     for (const part of group) {
       if ("value" in part) set(settings, [path, ...part.path], part.value);
       else if ("append" in part) append(settings, [path, ...part.path], part.append);
     }
   }
-  if (format === "copilot" && settings[folders.hooks as string]) set(settings, [folders.hooks as string, "version"], 1);
+  if (format === "copilot" && settings[hooksFile]) set(settings, [hooksFile, "version"], 1);
 
   const settingsFiles = (): DeliveredFile[] => Object.entries(settings).map(([path, value]) => jsonFile(path, value));
   // Gemini CLI needs a version, and calls an extension up to date if that has not changed.
-  if (format === "gemini")
-    set(settings, [folders.manifest, "version"], `0.0.0+${versionOf([...others, ...files, ...settingsFiles()])}`);
+  if (format === "gemini") {
+    const version = `0.0.0+${hashFiles([...others, ...files, ...settingsFiles()])}`;
+    set(settings, [folders.manifest, "version"], version);
+  }
   return [...files, ...settingsFiles()];
 }
 
 function set(top: JsonObject, path: string[], value: unknown): void {
-  holderOf(top, path)[path.at(-1) as string] = value;
+  ensureHolder(top, path)[path.at(-1) as string] = value;
 }
 
 function append(top: JsonObject, path: string[], added: unknown): void {
-  const before = holderOf(top, path)[path.at(-1) as string] ?? [];
+  const before = ensureHolder(top, path)[path.at(-1) as string] ?? [];
   set(top, path, [before, added].flat());
 }
 
-function holderOf(top: JsonObject, path: string[]): JsonObject {
+function ensureHolder(top: JsonObject, path: string[]): JsonObject {
   let holder = top;
   for (const key of path.slice(0, -1)) {
     holder[key] ??= Object.create(null);

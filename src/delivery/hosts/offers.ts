@@ -4,12 +4,13 @@ import type { Share, SharedFile, SharedItem, SharedPlugin, SharedSource } from "
 import { groupBy } from "../../framework/support/maps.js";
 import { memoized } from "../../framework/support/memoized.js";
 import { isForPeopleOnly } from "../../library/formats/convert.js";
-import type { Callable, Label, Omission, Target } from "./delivery.js";
+import type { Callable, DeliveryTarget, Label, Omission } from "./delivery.js";
 import { filesFor } from "./folders.js";
+import { runsByItself } from "./labels.js";
 import { folded, pluginName, withSuffix } from "./names.js";
 
 /** An item on its way to a host. */
-export interface Offer extends SharedItem {
+export interface OfferedItem extends SharedItem {
   label: Label;
   source: SharedSource;
   owner?: OfferedPlugin;
@@ -29,20 +30,20 @@ export interface OfferedPlugin extends SharedPlugin {
 }
 
 export interface Offers {
-  items: Offer[];
+  items: OfferedItem[];
   plugins: OfferedPlugin[];
   omissions: Omission[];
 }
 
 const IS_RESTRICTED = "it has a rule, and all who can read the project could read it";
 
-export function gatherOffers(share: Share, target: Target): Offers {
+export function gatherOffers(share: Share, target: DeliveryTarget): Offers {
   const hosts = target.way === "marketplace" ? [target.host] : [...target.hosts];
   const offers: Offers = { items: [], plugins: [], omissions: [] };
   const pluginNames = new Set<string>();
 
-  /** Nothing, if a rule keeps it out of a project. */
-  function openPart<Held extends { label: Label; files: SharedFile[]; isRestricted?: true }>(
+  /** Whatever has a rule stays out of a project: the whole of it, or some of its files. */
+  function withoutRestricted<Held extends { label: Label; files: SharedFile[]; isRestricted?: true }>(
     held: Held,
   ): Held | undefined {
     if (target.way !== "project") return held;
@@ -58,14 +59,16 @@ export function gatherOffers(share: Share, target: Target): Offers {
   }
 
   for (const source of share.sources.filter((each) => isWanted(each, target))) {
-    const plugins = source.plugins.flatMap((plugin) => openPart(offerPlugin(plugin, source, pluginNames)) ?? []);
+    const plugins = source.plugins.flatMap(
+      (plugin) => withoutRestricted(offerPlugin(plugin, source, pluginNames)) ?? [],
+    );
     offers.plugins.push(...plugins);
     const pluginsByName = groupBy(plugins, ({ name }): string | undefined => name);
     for (const item of source.items) {
       const owner = pluginsByName.get(item.plugin)?.[0];
-      const offer = openPart(offerItem(item, source, owner));
+      const offer = withoutRestricted(offerItem(item, source, owner));
       if (!offer) continue;
-      if (isAllowed(item, source)) offers.items.push(offer, ...aliasesOf(offer));
+      if (isAllowed(item, source)) offers.items.push(offer, ...offerAliases(offer));
       else offers.omissions.push({ label: offer.label, hosts, reason: notAllowed(item.kind) });
     }
   }
@@ -79,7 +82,7 @@ export function itemsInPlugin(source: SharedSource, name: string): readonly Shar
 }
 
 /** Nothing, for a kind whose use is not counted. */
-export function callable({ label, original, files }: Offer, as: Callable["as"], name: string): Callable[] {
+export function callable({ label, original, files }: OfferedItem, as: Callable["as"], name: string): Callable[] {
   const version = (original ?? files[0])?.digest;
   return version && ["prompt", "skill", "subagent"].includes(label.kind) ? [{ as, name, label, version }] : [];
 }
@@ -89,13 +92,13 @@ export function notAllowed(kind: string): string {
 }
 
 /** A marketplace offers an optional source by itself. */
-function isWanted({ name, isOptional }: SharedSource, target: Target): boolean {
+function isWanted({ name, isOptional }: SharedSource, target: DeliveryTarget): boolean {
   if (!isOptional || target.with?.includes(name)) return true;
   return target.way === "marketplace" && filesFor(target.host).plugin?.marketplace !== undefined;
 }
 
 function isAllowed({ kind }: SharedItem, { allow }: SharedSource): boolean {
-  return (kind !== "hooks" && kind !== "mcp") || allow.includes(kind);
+  return !runsByItself(kind) || allow.includes(kind);
 }
 
 function offerPlugin(plugin: SharedPlugin, source: SharedSource, taken: Set<string>): OfferedPlugin {
@@ -114,7 +117,7 @@ export function takeName(choices: [string, ...string[]], taken: Set<string>): st
   return name;
 }
 
-function offerItem(item: SharedItem, source: SharedSource, owner: OfferedPlugin | undefined): Offer {
+function offerItem(item: SharedItem, source: SharedSource, owner: OfferedPlugin | undefined): OfferedItem {
   const { id, kind, name, plugin } = item;
   return {
     ...item,
@@ -126,7 +129,7 @@ function offerItem(item: SharedItem, source: SharedSource, owner: OfferedPlugin 
   };
 }
 
-function aliasesOf(offer: Offer): Offer[] {
+function offerAliases(offer: OfferedItem): OfferedItem[] {
   if (offer.reason) return [];
   return (offer.aliases ?? []).map((name) => ({
     ...offer,

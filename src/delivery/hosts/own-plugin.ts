@@ -11,13 +11,14 @@ import { isScript } from "../../library/formats/runnable.js";
 import { decode } from "../../library/formats/text.js";
 import { nameOf, parentOf, pathFrom, resolveInside } from "../../library/trees/paths.js";
 import { allowedSettings } from "./allow.js";
+import { convert } from "./convert.js";
 import type { Callable } from "./delivery.js";
-import { inFolder, jsonFile, occupiedPaths, versionOf } from "./files.js";
+import { hashFiles, inFolder, jsonFile, occupiedPaths } from "./files.js";
 import { filesFor } from "./folders.js";
 import { subagentName } from "./item-names.js";
-import { callable, type Offer, type OfferedPlugin } from "./offers.js";
+import { runsByItself } from "./labels.js";
+import { callable, type OfferedItem, type OfferedPlugin } from "./offers.js";
 import { ownFiles, readPlugin } from "./plugin-files.js";
-import { convert } from "./prompts.js";
 import type { Draft, Written } from "./site.js";
 
 /** What a marketplace's entry may add to a manifest. */
@@ -34,7 +35,7 @@ export function isOwnHost({ hosts }: OfferedPlugin, { id }: Host): boolean {
 }
 
 /** Whether a host that loads the whole plugin then has this item, or its own twin of it. */
-export function comesWithPlugin(offer: Offer, host: Host, siblings: readonly Offer[]): boolean {
+export function comesWithPlugin(offer: OfferedItem, host: Host, siblings: readonly OfferedItem[]): boolean {
   const { id } = host;
   const { kind, dialect } = offer;
   if (offer.isAlias) return false;
@@ -50,7 +51,7 @@ export function comesWithPlugin(offer: Offer, host: Host, siblings: readonly Off
   return dialect === id || nameOf(offer.id) === ".mcp.json";
 }
 
-const promptsByStem = memoized((offers: readonly Offer[]) => {
+const promptsByStem = memoized((offers: readonly OfferedItem[]) => {
   const prompts = offers.filter(({ kind }) => kind === "prompt");
   return groupBy(prompts, ({ id }) => withoutExtension(id));
 });
@@ -68,7 +69,7 @@ interface PluginPlace {
 }
 
 /** `offers` are the items that come with it. */
-export function draftOwnPlugin(plugin: OfferedPlugin, offers: readonly Offer[], destination: PluginPlace): Draft {
+export function draftOwnPlugin(plugin: OfferedPlugin, offers: readonly OfferedItem[], destination: PluginPlace): Draft {
   const { host, folder, place, stampsVersion } = destination;
   const { source, label, deliveredName, entry, unallowed } = plugin;
   const templates = offers.filter(({ dialect, reason }) => dialect === "cuecard" && !reason);
@@ -84,7 +85,7 @@ export function draftOwnPlugin(plugin: OfferedPlugin, offers: readonly Offer[], 
     async write(contents) {
       const written = await withPlainPrompts(await readPlugin(plugin, contents), plugin, offers, contents);
       const { files, lacks } = withManifest(written, plugin, destination);
-      const hasSettings = offers.some(({ kind }) => kind === "hooks" || kind === "mcp");
+      const hasSettings = offers.some(({ kind }) => runsByItself(kind));
       return {
         files: inFolder(place, files),
         lacks,
@@ -95,7 +96,7 @@ export function draftOwnPlugin(plugin: OfferedPlugin, offers: readonly Offer[], 
 }
 
 /** Hosts differ in whether an item goes by its header's name or by its file's, so it has both. */
-function ownCallables(offer: Offer): Callable[] {
+function ownCallables(offer: OfferedItem): Callable[] {
   const { id, kind, nestedName, shortName } = offer;
   const byFile = id.endsWith("/SKILL.md") ? nameOf(parentOf(id)) : nameOf(id).replace(/(?:\.agent)?\.\w+$/, "");
   const names = nestedName
@@ -108,7 +109,7 @@ function ownCallables(offer: Offer): Callable[] {
 async function withPlainPrompts(
   given: Written,
   plugin: OfferedPlugin,
-  offers: readonly Offer[],
+  offers: readonly OfferedItem[],
   contents: Contents,
 ): Promise<Written> {
   const files = new Map(given.files.map((file) => [file.path, file]));
@@ -153,7 +154,7 @@ function withManifest(
     if (value !== undefined) manifest[key] = value;
   }
   if (stampsVersion && own.version !== undefined) {
-    manifest.version = `${String(own.version).replace(/\+.*/, "")}+${versionOf(files)}`;
+    manifest.version = `${String(own.version).replace(/\+.*/, "")}+${hashFiles(files)}`;
   }
   const isSame = file && JSON.stringify(manifest) === JSON.stringify(own);
   const others = files.filter((each) => each !== file);

@@ -10,7 +10,7 @@ import type { DeliveredFile, Omission } from "./delivery.js";
 import { withBytes } from "./files.js";
 import { unportablePaths } from "./names.js";
 import { itemsInPlugin, type OfferedPlugin } from "./offers.js";
-import type { Lack } from "./site.js";
+import type { Filtered } from "./site.js";
 
 const pluginsByFolder = memoized(({ plugins }: SharedSource) => groupBy(plugins, ({ path }) => path));
 
@@ -42,16 +42,13 @@ export function nameOtherParts({ name, label, files, entry, source }: OfferedPlu
   return [...parts].map((part) => ({ label, hosts, lacks: `its '${part}'`, reason: "only its items are converted" }));
 }
 
-export async function readPlugin(
-  plugin: OfferedPlugin,
-  contents: Contents,
-): Promise<{ files: DeliveredFile[]; lacks: Lack[] }> {
+export async function readPlugin(plugin: OfferedPlugin, contents: Contents): Promise<Filtered> {
   const portable = portableFiles(ownFiles(plugin).map((file) => withBytes(file, contents)));
   const { files, lacks } = await allowedPluginFiles(portable.files, plugin);
   return { files, lacks: [...portable.lacks, ...lacks] };
 }
 
-export function portableFiles(files: DeliveredFile[]): { files: DeliveredFile[]; lacks: Lack[] } {
+export function portableFiles(files: DeliveredFile[]): Filtered {
   const refused = new Set(unportablePaths(files.map(({ path }) => path)));
   const lacks = [...refused].map((path) => ({ lacks: `'${path}'`, reason: "not every system takes that name" }));
   return { files: files.filter(({ path }) => !refused.has(path)), lacks };

@@ -1,22 +1,20 @@
 // Prompts and skills, as a host's commands and skills. Other kinds come here too, where a host has nothing nearer.
 
-import type { Host } from "../../framework/hosts/host.js";
+import type { Host, HostFolders } from "../../framework/hosts/host.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
 import type { Contents, SharedFile } from "../../framework/share/share.js";
 import { MOST_SKILL_BYTES, MOST_SKILL_FILES } from "../../framework/sources/library.js";
 import { shorten } from "../../framework/support/text.js";
-import { type ConvertTarget, convertPrompt } from "../../library/formats/convert.js";
-import type { Referenced, ReferenceResolver } from "../../library/formats/definition.js";
 import { isScript } from "../../library/formats/runnable.js";
 import { decode } from "../../library/formats/text.js";
 import { parseYaml, writeYaml } from "../../library/formats/yaml.js";
-import { ancestorsOf, joinPath, resolveInside } from "../../library/trees/paths.js";
 import { allowedItemFiles } from "./allow.js";
+import { convert } from "./convert.js";
 import type { DeliveredFile, Parcel } from "./delivery.js";
 import { inFolder, newFile, withBytes } from "./files.js";
 import { filesFor } from "./folders.js";
 import { unportablePaths } from "./names.js";
-import { callable, type Offer } from "./offers.js";
+import { callable, type OfferedItem } from "./offers.js";
 import { pointerFor } from "./references.js";
 import type { Site, Written } from "./site.js";
 
@@ -24,7 +22,7 @@ const POLICY_FILE = "agents/openai.yaml";
 
 /** What is written for an item of another kind. */
 export interface StandIn {
-  onlyFor?: Offer["onlyFor"];
+  onlyFor?: OfferedItem["onlyFor"];
   /** A SKILL.md. */
   write(name: string, contents: Contents): Promise<string>;
 }
@@ -32,7 +30,7 @@ export interface StandIn {
 /** The hosts in `served` have the item in another way, and are not to find it again. */
 export function placePrompt(
   site: Site,
-  offer: Offer,
+  offer: OfferedItem,
   hosts: readonly Host[],
   served: readonly Host[],
   standIn?: StandIn,
@@ -48,11 +46,11 @@ export function placePrompt(
     if (offer.kind !== "prompt") return onlyFor === "people" && !hidesSkillsBy;
     return onlyFor !== "model" || site.folders(host).commands?.dialect === "command";
   };
-  // Those who read another host's commands do not look in its subfolders.
   const groups = site.byPlace(hosts.filter(takesCommand), ({ commands }) => commands?.path);
   groups.delete(undefined);
   const commandHosts: Host[] = [];
   for (const group of groups.values()) {
+    // Those who read another host's commands do not look in its subfolders.
     const readers = offer.nestedName ? group.slice(0, 1) : group;
     placeCommand(site, offer, readers, standIn);
     commandHosts.push(...readers);
@@ -68,7 +66,7 @@ export function placePrompt(
 }
 
 /** For a host that finds a skill which was written for another, and that ignores `disable-model-invocation`. */
-export function hideSkill(site: Site, { label }: Offer, hosts: readonly Host[], name: string): void {
+export function hideSkill(site: Site, { label }: OfferedItem, hosts: readonly Host[], name: string): void {
   for (const host of hosts) {
     const { permissions } = site.folders(host);
     const path = ["permission", "skill", name];
@@ -77,11 +75,9 @@ export function hideSkill(site: Site, { label }: Offer, hosts: readonly Host[], 
   }
 }
 
-function placeCommand(site: Site, offer: Offer, hosts: Host[], standIn: StandIn | undefined): void {
+function placeCommand(site: Site, offer: OfferedItem, hosts: Host[], standIn: StandIn | undefined): void {
   const [host] = hosts as [Host];
-  const { path, extension, dialect, nests } = site.folders(host).commands as NonNullable<
-    ReturnType<Site["folders"]>["commands"]
-  >;
+  const { path, extension, dialect, nests } = site.folders(host).commands as NonNullable<HostFolders["commands"]>;
   const name = site.names.command(offer, nests);
   const folder = site.locate(host, path);
   const { edit, inputs } = pointerFor(site, offer, hosts);
@@ -92,7 +88,7 @@ function placeCommand(site: Site, offer: Offer, hosts: Host[], standIn: StandIn 
     place: name + extension,
     callables: callable(offer, "skill", name.replaceAll("/", ":")),
     label: offer.label,
-    namesakes: namesakesOf(site, hosts, name, folder),
+    namesakes: listNamesakes(site, hosts, name, folder),
     needs: [main, ...(offer.used ?? [])],
     inputs: [inputs, offer.dialect, offer.source.allow],
     async write(contents) {
@@ -104,14 +100,21 @@ function placeCommand(site: Site, offer: Offer, hosts: Host[], standIn: StandIn 
 }
 
 /** Gives the skill's name. */
-function placeSkill(site: Site, offer: Offer, hosts: Host[], folder: string, standIn: StandIn | undefined): string {
+function placeSkill(
+  site: Site,
+  offer: OfferedItem,
+  hosts: Host[],
+  folder: string,
+  standIn: StandIn | undefined,
+): string {
   const [host] = hosts as [Host];
   const name = site.names.skill(offer, hosts);
   const { skills, otherSkills } = site.folders(host);
   const path = [skills, ...otherSkills].find((each) => site.locate(host, each) === folder);
   const { edit, inputs } = pointerFor(site, offer, hosts, `${path}/${name}`);
   const [served, ...rest] = offer.files as [SharedFile, ...SharedFile[]];
-  const main = (hosts.every((each) => filesFor(each).takesLooseSkills) && offer.original) || served;
+  const takesOriginal = hosts.every((each) => filesFor(each).takesLooseSkills);
+  const main = takesOriginal ? (offer.original ?? served) : served;
   const others = offer.kind === "skill" ? rest : [];
   const needsPolicy =
     (standIn ?? offer).onlyFor === "people" && hosts.some((each) => filesFor(each).hidesSkillsBy === "policy file");
@@ -129,40 +132,12 @@ function placeSkill(site: Site, offer: Offer, hosts: Host[], folder: string, sta
     place: name,
     callables: callable(offer, "skill", name),
     label: offer.label,
-    namesakes: namesakesOf(site, hosts, name, folder),
+    namesakes: listNamesakes(site, hosts, name, folder),
     needs: [main, ...others, ...(offer.used ?? [])],
     inputs: [inputs, offer.dialect, offer.source.allow],
     write,
   });
   return name;
-}
-
-/** Throws if it cannot be written in that dialect. */
-export async function convert(
-  offer: Offer,
-  given: { name: string; bytes: Uint8Array; edit?(text: string): string },
-  target: ConvertTarget,
-  contents: Contents,
-): Promise<{ file: DeliveredFile; runsCommands: boolean }> {
-  const dialect = offer.kind === "prompt" ? offer.dialect : "skill";
-  const converted = await convertPrompt({ ...given, dialect, references: referencesOf(offer, contents) }, target);
-  if ("reason" in converted) throw new Error(converted.reason);
-  return { file: newFile(converted.path, converted.bytes), runsCommands: converted.runsCommands };
-}
-
-/** The reader has found each file already, so the nearest that the prompt uses is the one that it means. */
-function referencesOf({ id, used = [] }: Offer, contents: Contents): ReferenceResolver {
-  function first(paths: (string | undefined)[]): Referenced {
-    const [file] = paths.flatMap((path) => used.find((each) => each.path === path) ?? []);
-    if (!file) throw new Error("it needs other files of the library");
-    return { path: file.path, bytes: Buffer.from(withBytes(file, contents).bytes) };
-  }
-  const partialsIn = (folder: string, name: string): string[] =>
-    [".md", ".liquid", ""].map((extension) => joinPath(folder, `_partials/${name}${extension}`));
-  return {
-    partial: (name) => first(ancestorsOf(id).flatMap((folder) => partialsIn(folder, name))),
-    attachment: (reference) => first(ancestorsOf(id).map((folder) => resolveInside(folder, reference))),
-  };
 }
 
 /** Codex ignores `disable-model-invocation`, and reads this instead. */
@@ -175,7 +150,7 @@ async function withPolicy(files: DeliveredFile[]): Promise<DeliveredFile[]> {
 }
 
 /** A host keeps its commands and skills under one set of names, whichever folder each is in. */
-function namesakesOf(site: Site, hosts: Host[], name: string, own: string): Parcel["namesakes"] {
+function listNamesakes(site: Site, hosts: Host[], name: string, own: string): Parcel["namesakes"] {
   const places = hosts.flatMap((host) => {
     const { commands } = site.folders(host);
     const asSkills = site.skillFolders(host).map((folder) => ({ folder, place: name }));
@@ -186,7 +161,7 @@ function namesakesOf(site: Site, hosts: Host[], name: string, own: string): Parc
   return places.filter(({ folder }) => folder !== own);
 }
 
-function unfitness(offer: Offer): string | undefined {
+function unfitness(offer: OfferedItem): string | undefined {
   const { kind, files } = offer;
   if (kind !== "skill") return undefined;
   const size = files.reduce((sum, file) => sum + file.size, 0);

@@ -1,21 +1,17 @@
 // An item that leaves its plugin or its folder must still find what its text names. The files are kept where no host
 // loads them, and the text is pointed there.
 
-import type { Host, PluginFolders } from "../../framework/hosts/host.js";
+import type { Host } from "../../framework/hosts/host.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
-import type { SharedFile } from "../../framework/share/share.js";
 import { ensured, groupBy } from "../../framework/support/maps.js";
 import { memoized } from "../../framework/support/memoized.js";
-import { isScript } from "../../library/formats/runnable.js";
 import { ancestorsOf, isInside, parentOf, pathFrom, resolveInside } from "../../library/trees/paths.js";
-import { fingerprintOf, inFolder, occupiedPaths, withBytes } from "./files.js";
-import { filesFor, KEPT_FILES, KEPT_PLUGINS } from "./folders.js";
+import { hashInputs, occupiedPaths } from "./files.js";
+import { filesFor } from "./folders.js";
 import { subagentName } from "./item-names.js";
-import type { Offer } from "./offers.js";
-import { ownFiles, portableFiles, readPlugin } from "./plugin-files.js";
+import { keepFiles, keepPlugin } from "./kept-files.js";
+import type { OfferedItem } from "./offers.js";
 import type { Site } from "./site.js";
-
-type Within = keyof PluginFolders["root"];
 
 /** Converting may have put a word joiner after the dollar. */
 const ROOT_IN_TEXT = /\$\u2060?\{(?:CLAUDE_PLUGIN_ROOT|extensionPath)\}|\$CLAUDE_PLUGIN_ROOT\b/g;
@@ -32,7 +28,7 @@ export interface Pointer {
 }
 
 /** `skillFolder` is set for an item that is written as a skill: to that folder, in the record's spelling. */
-export function pointerFor(site: Site, offer: Offer, hosts: readonly Host[], skillFolder?: string): Pointer {
+export function pointerFor(site: Site, offer: OfferedItem, hosts: readonly Host[], skillFolder?: string): Pointer {
   const [host] = hosts as [Host];
   const within = skillFolder ? "skill" : "text";
   const hasOwnFiles = offer.kind === "skill" && skillFolder !== undefined;
@@ -63,57 +59,10 @@ export function pointerFor(site: Site, offer: Offer, hosts: readonly Host[], ski
   return { edit, inputs: [root, folder, siblings] };
 }
 
-const namesDigest = memoized((offers: readonly Offer[]) => fingerprintOf(offers.map(({ id, name }) => [id, name])));
-
-/** Keeps a copy of the item's plugin, if the item may name a file in it. Gives the way to that copy. */
-function keepPlugin(site: Site, offer: Offer, hosts: readonly Host[], within: Within): string | undefined {
-  const { owner } = offer;
-  if (!owner || !offer.reachesOut) return undefined;
-  const [host] = hosts as [Host];
-  const [path, place] = [keptFolder(site, KEPT_PLUGINS), owner.deliveredName];
-  site.add({
-    hosts,
-    folder: site.locate(host, path),
-    place,
-    label: owner.label,
-    items: [],
-    needs: ownFiles(owner),
-    inputs: [owner.source.allow, owner.unallowed],
-    async write(contents) {
-      const { files, lacks } = await readPlugin(owner, contents);
-      return { files: inFolder(place, files), lacks, runsCommands: files.some(isScript) };
-    },
-  });
-  return site.spell(host, `${path}/${place}`, within);
-}
-
-/** Keeps the files that go with an item, unless they are in its plugin's copy. Gives the way to them. */
-function keepFiles(site: Site, offer: Offer, hosts: readonly Host[], within: Within): string | undefined {
-  const needs: SharedFile[] = offer.files.slice(1);
-  if (needs.length === 0 || (offer.owner && offer.reachesOut && offer.kind !== "skill")) return undefined;
-  const [host] = hosts as [Host];
-  const [path, place] = [keptFolder(site, KEPT_FILES), site.names.command(offer)];
-  site.add({
-    hosts,
-    folder: site.locate(host, path),
-    place,
-    label: offer.label,
-    needs,
-    inputs: undefined,
-    async write(contents) {
-      const { files, lacks } = portableFiles(needs.map((file) => withBytes(file, contents)));
-      return { files: inFolder(place, files), lacks, runsCommands: files.some(isScript) };
-    },
-  });
-  return site.spell(host, `${path}/${place}`, within);
-}
-
-function keptFolder(site: Site, path: string): string {
-  return site.target.way === "plugin" ? path : `.${path}`;
-}
+const namesDigest = memoized((offers: readonly OfferedItem[]) => hashInputs(offers.map(({ id, name }) => [id, name])));
 
 /** For each skill's folder, its place among the offers. */
-const skillPositions = memoized((offers: readonly Offer[]) => {
+const skillPositions = memoized((offers: readonly OfferedItem[]) => {
   const positions = new Map<string, number>();
   for (const [position, { kind, onlyFor, id }] of offers.entries()) {
     if (kind === "skill" && onlyFor !== "people" && parentOf(id) !== "")
@@ -123,7 +72,7 @@ const skillPositions = memoized((offers: readonly Offer[]) => {
 });
 
 /** A file of a skill that lies beside this one, from the folder that has both. That skill may have a new name. */
-function pathInNeighbour(site: Site, offer: Offer, hosts: readonly Host[], path: string): string | undefined {
+function pathInNeighbour(site: Site, offer: OfferedItem, hosts: readonly Host[], path: string): string | undefined {
   const siblings = site.siblingsOf(offer);
   const holders = [path, ...ancestorsOf(path)].flatMap((folder) => skillPositions(siblings).get(folder) ?? []);
   // A skill may lie inside another, and then both hold the file.
@@ -132,7 +81,7 @@ function pathInNeighbour(site: Site, offer: Offer, hosts: readonly Host[], path:
 }
 
 /** Nothing, unless the item's plugin has such a file or folder. */
-function pathInPlugin({ owner }: Offer, path: string): string | undefined {
+function pathInPlugin({ owner }: OfferedItem, path: string): string | undefined {
   if (!owner || !isInside(path, owner.path)) return undefined;
   const inner = pathFrom(owner.path, path);
   return inner && pathsInPlugin(owner.files).has(inner) ? inner : undefined;
@@ -141,7 +90,7 @@ function pathInPlugin({ owner }: Offer, path: string): string | undefined {
 const pathsInPlugin = memoized(occupiedPaths);
 
 /** `kit:scout` becomes what the host calls that item, unless the host has such names itself. */
-function withHostsNames(site: Site, offer: Offer, host: Host, text: string): string {
+function withHostsNames(site: Site, offer: OfferedItem, host: Host, text: string): string {
   const { target } = site;
   const keepsNames = target.way === "plugin" && target.name === offer.plugin && filesFor(host).plugin?.marketplace;
   if (keepsNames || !text.includes(`${offer.plugin}:`)) return text;
@@ -155,14 +104,14 @@ function withHostsNames(site: Site, offer: Offer, host: Host, text: string): str
   });
 }
 
-const byNameInPlugin = memoized((offers: readonly Offer[]) => groupBy(offers, nameInPlugin));
+const byNameInPlugin = memoized((offers: readonly OfferedItem[]) => groupBy(offers, nameInPlugin));
 
-function nameInPlugin(offer: Offer): string {
+function nameInPlugin(offer: OfferedItem): string {
   return offer.kind === "subagent" ? subagentName(offer) : (offer.nestedName?.replaceAll("/", ":") ?? offer.shortName);
 }
 
 /** The hooks or MCP servers of an item, with the way to their scripts in the place of their plugin's root. */
-export function pointedSettings(site: Site, offer: Offer, hosts: readonly Host[]): JsonObject {
+export function pointedSettings(site: Site, offer: OfferedItem, hosts: readonly Host[]): JsonObject {
   const { settings = {} } = offer;
   const root = keepPlugin(site, offer, hosts, "settings") ?? keepFiles(site, offer, hosts, "settings");
   if (!root) return settings;

@@ -7,28 +7,34 @@ import { ensured, groupBy } from "../../framework/support/maps.js";
 import type {
   Callable,
   DeliveredFile,
+  FilePart,
   FoldersTarget,
   Label,
   Made,
   Omission,
   Parcel,
-  Part,
   Pending,
 } from "./delivery.js";
-import { fingerprintOf, withBytes } from "./files.js";
+import { hashInputs, withBytes } from "./files.js";
 import { chooseSkillFolders, filesFor } from "./folders.js";
-import { ItemNames, type Naming } from "./item-names.js";
-import type { Offer } from "./offers.js";
+import { ItemNames, type NamingRules } from "./item-names.js";
+import type { OfferedItem } from "./offers.js";
 
-export interface PluginTarget {
+interface PluginTarget {
   way: "plugin";
   hosts: readonly [Host];
   name: string;
   marketplace: string;
 }
 
-/** What a parcel is written without, and why: a part of an item or, with only `label`, one of its items. */
+/** What a parcel is written without, and why. `lacks` names a part of an item. Without it, all of `label` is missing. */
 export type Lack = { lacks?: string; reason: string; label?: Label };
+
+/** The files that may be delivered of some that were given, and what that leaves out. */
+export interface Filtered {
+  files: DeliveredFile[];
+  lacks: Lack[];
+}
 
 export interface Written {
   /** By their paths from the parcel's folder. */
@@ -57,17 +63,17 @@ export interface Draft {
 export class Site {
   readonly names: ItemNames;
   readonly omissions: Omission[] = [];
-  readonly parts: Pending<Part>[] = [];
+  readonly parts: Pending<FilePart>[] = [];
   readonly #parcels = new Map<string, Parcel>();
   readonly #located = new Map<string, string>();
   readonly #claimed = new Set<string>();
   readonly #choices = new Map<string, string[]>();
-  readonly #bySource: Map<object, Offer[]>;
+  readonly #bySource: Map<object, OfferedItem[]>;
 
   constructor(
     readonly target: FoldersTarget | PluginTarget,
-    offers: readonly Offer[],
-    naming: Naming,
+    offers: readonly OfferedItem[],
+    naming: NamingRules,
   ) {
     this.names = new ItemNames(offers, naming);
     const items = offers.filter(({ isAlias }) => !isAlias);
@@ -79,7 +85,7 @@ export class Site {
   }
 
   /** The items of the same plugin, or else those of the same source that are in none. */
-  siblingsOf({ source, owner }: Offer): readonly Offer[] {
+  siblingsOf({ source, owner }: OfferedItem): readonly OfferedItem[] {
     return this.#bySource.get(owner ?? source) ?? [];
   }
 
@@ -138,11 +144,13 @@ export class Site {
 
   /** Whether nothing has claimed `key` before. */
   claim(key: string): boolean {
-    return this.#claimed.size < this.#claimed.add(key).size;
+    const isFirst = !this.#claimed.has(key);
+    this.#claimed.add(key);
+    return isFirst;
   }
 
-  addPart(part: Part): void {
-    const fingerprint = fingerprintOf({ ...part, file: undefined, hosts: part.hosts.map(({ id }) => id) });
+  addPart(part: FilePart): void {
+    const fingerprint = hashInputs({ ...part, file: undefined, hosts: part.hosts.map(({ id }) => id) });
     this.parts.push({ fingerprint, needs: [], make: async () => part });
   }
 
@@ -154,7 +162,7 @@ export class Site {
 export function toParcel(draft: Draft): Parcel {
   const { folder, place, label, items = [label], callables = [], namesakes = [], needs, inputs } = draft;
   const hosts = [...draft.hosts];
-  const fingerprint = fingerprintOf([inputs, needs, place, hosts.map(({ id }) => id)]);
+  const fingerprint = hashInputs([inputs, needs, place, hosts.map(({ id }) => id)]);
   const make = (contents: Contents): Promise<Made> => carryOut(draft, hosts, contents);
   return { folder, place, label, items, callables, hosts, namesakes, needs, fingerprint, make };
 }

@@ -11,18 +11,18 @@ import { allowedSettings } from "./allow.js";
 import { inert, ownFile, readBody } from "./components.js";
 import { newFile, withBytes } from "./files.js";
 import { filesFor } from "./folders.js";
-import { callable, type Offer } from "./offers.js";
+import { callable, type OfferedItem } from "./offers.js";
 import { placePrompt, type StandIn } from "./prompts.js";
 import { pointerFor } from "./references.js";
 import type { Lack, Site, Written } from "./site.js";
-import { type Grant, opencodePermissions, readGrant, toolNames } from "./tools.js";
+import { opencodePermissions, readGrant, type ToolGrant, toolNames } from "./tools.js";
 
 interface SubagentFormat {
   extension: string;
   /** Set if the file's name is the subagent's. Otherwise its header must have it. */
   isNamedByFile?: true;
   /** The keys that hold it to a grant. */
-  limits(grant: Grant): JsonObject;
+  limits(grant: ToolGrant): JsonObject;
   /** Set if those keys say too little, so the model is told of the grant too. */
   isOnlyTold?: true;
   /** The keys that every converted subagent has. */
@@ -72,7 +72,7 @@ const FORMATS: Record<HostFiles["format"], SubagentFormat> = {
 const ONLY_TOLD = { lacks: "a firm limit on its tools", reason: "there the model can only be told of one" };
 const RUNS_COMMANDS = /^(?:hooks|mcp[-_]?servers)$/i;
 
-export function placeSubagent(site: Site, offer: Offer, hosts: readonly Host[], served: readonly Host[]): void {
+export function placeSubagent(site: Site, offer: OfferedItem, hosts: readonly Host[], served: readonly Host[]): void {
   const { settings = {} } = offer;
   const isForPeople = isSubagentForPeople(settings);
   const takesSubagent = (host: Host): boolean => {
@@ -114,9 +114,9 @@ interface Destination {
   isForPeople?: boolean;
 }
 
-/** The same bytes, unless something in them has to change. Gemini CLI refuses a header that has a rule. */
+/** The same bytes, unless something in them has to change. */
 async function writeOwn(
-  offer: Offer,
+  offer: OfferedItem,
   { name, place, format, edit }: Destination,
   contents: Contents,
 ): Promise<Written> {
@@ -126,8 +126,9 @@ async function writeOwn(
   const naming = FORMATS[format].isNamedByFile ? {} : { name };
   const header = { ...settings, ...naming, description: settings.description || offer.description || name };
   const hasSameHeader = lacks.length === 0 && Object.entries(header).every(([key, value]) => settings[key] === value);
-  const isSame =
-    hasSameHeader && edited === body && !(offer.isRestricted && (format === "gemini" || format === "codex"));
+  // Gemini CLI refuses a header that has a rule. `settings` has none.
+  const mustLoseRule = offer.isRestricted && (format === "gemini" || format === "codex");
+  const isSame = hasSameHeader && edited === body && !mustLoseRule;
   const content = isSame ? withBytes(ownFile(offer), contents).bytes : fileText(format, header, edited);
   return {
     files: [newFile(place, content)],
@@ -136,7 +137,7 @@ async function writeOwn(
   };
 }
 
-async function writeConverted(offer: Offer, destination: Destination, contents: Contents): Promise<Written> {
+async function writeConverted(offer: OfferedItem, destination: Destination, contents: Contents): Promise<Written> {
   const { name, place, format, edit, isForPeople } = destination;
   const { isNamedByFile, limits, isOnlyTold, always, forPeopleOnly, defuse } = FORMATS[format];
   const { settings = {} } = offer;
@@ -165,12 +166,12 @@ function fileText(format: HostFiles["format"], header: JsonObject, body: string)
   return format === "codex" ? tomlFile({ ...header, developer_instructions: body }) : markdownFile(header, body);
 }
 
-function tell({ abilities, dropped }: Grant): string {
+function tell({ abilities, dropped }: ToolGrant): string {
   return `In this role, use tools only for these: ${[...abilities, ...dropped].join(", ") || "nothing"}.`;
 }
 
 /** A skill grants no tool, and cannot take one away, so the model is told of the limit. */
-function asSkill(offer: Offer, isForPeople: boolean): StandIn {
+function asSkill(offer: OfferedItem, isForPeople: boolean): StandIn {
   const grant = readGrant(offer.settings ?? {}, offer.dialect);
   const opening = [
     isForPeople

@@ -18,15 +18,14 @@ const ABILITIES = [
   "skill",
   "delegate",
 ] as const;
-export type Ability = (typeof ABILITIES)[number];
+type Ability = (typeof ABILITIES)[number];
 
-export interface Grant {
+export interface ToolGrant {
   abilities: Ability[];
   /** The tools that it names and that have no match: an MCP server's, or a shell that may run only some commands. */
   dropped: string[];
 }
 
-const READING: Ability[] = ["read", "glob", "grep"];
 const CHANGING: Ability[] = ["edit", "write", "shell"];
 
 /** What each tool can do. No two hosts give one name different meanings, apart from Copilot's groups below. */
@@ -102,8 +101,8 @@ const NAMES = {
 } satisfies Partial<Record<HostFiles["format"], Record<Ability, string>>>;
 
 /** Nothing, if the subagent may use all that its host has. `format` is that of the host it was written for. */
-export function readGrant(settings: JsonObject, format: string): Grant | undefined {
-  const meaning = (tool: string): Ability[] => abilitiesOf(tool, format);
+export function readGrant(settings: JsonObject, format: string): ToolGrant | undefined {
+  const meaning = (tool: string): Ability[] => findAbilities(tool, format);
   const switches = [settings.tools, settings.permission].filter(isObject).flatMap(Object.entries);
   const isOn = ([, value]: [string, unknown]): boolean => value === true || value === "allow" || value === "ask";
   const switchedOff = switches.filter((each) => !isOn(each)).map(([tool]) => tool);
@@ -111,8 +110,9 @@ export function readGrant(settings: JsonObject, format: string): Grant | undefin
   // `Bash(rm:*)` forbids a part of a tool, which only forbidding all of it can keep up.
   const forbidden = [...(toolList(settings.disallowedTools) ?? []), ...switchedOff];
   const denied = forbidden.flatMap((tool) => meaning(tool.replace(/\(.*/s, "")));
-  if (settings.readonly === true || settings.permissionMode === "plan" || settings.sandbox_mode === "read-only")
-    denied.push(...CHANGING);
+  const isReadOnly =
+    settings.readonly === true || settings.permissionMode === "plan" || settings.sandbox_mode === "read-only";
+  if (isReadOnly) denied.push(...CHANGING);
 
   const hasAll = !listed || listed.includes("*");
   if (hasAll && forbidden.length + denied.length === 0) return undefined;
@@ -123,15 +123,15 @@ export function readGrant(settings: JsonObject, format: string): Grant | undefin
   };
 }
 
-export function toolNames({ abilities }: Grant, format: "claude" | "copilot" | "gemini"): string[] {
+export function toolNames({ abilities }: ToolGrant, format: "claude" | "copilot" | "gemini"): string[] {
   const names = abilities.flatMap((ability) => NAMES[format][ability].split(" ")).filter(Boolean);
   // VS Code knows these two only as a group.
-  const searches = format === "copilot" && READING.slice(1).every((ability) => abilities.includes(ability));
+  const searches = format === "copilot" && abilities.includes("glob") && abilities.includes("grep");
   return searches ? [...names.filter((name) => name !== "glob" && name !== "grep"), "search"] : names;
 }
 
 /** Only denials, since an `allow` here would overrule a person who wants to be asked. */
-export function opencodePermissions({ abilities }: Grant): JsonObject {
+export function opencodePermissions({ abilities }: ToolGrant): JsonObject {
   const kept = abilities.flatMap((ability) => NAMES.opencode[ability].split(" "));
   const denied = Object.values(NAMES.opencode)
     .flatMap((names) => names.split(" "))
@@ -140,7 +140,7 @@ export function opencodePermissions({ abilities }: Grant): JsonObject {
   return { ...Object.fromEntries(denied.map((name) => [name, "deny"])), "*_*": "deny", external_directory: "ask" };
 }
 
-function abilitiesOf(tool: string, format: string): Ability[] {
+function findAbilities(tool: string, format: string): Ability[] {
   const lower = tool.toLowerCase();
   const name = format === "copilot" ? lower.replace(COPILOT_GROUP, "") : lower;
   if (name === "edit" && (format === "copilot" || format === "opencode")) return ["edit", "write"];

@@ -74,7 +74,7 @@ export function usageHookName(library: string): string {
   return `${library.slice(0, 50)}-usage`;
 }
 
-export interface UsageHook {
+interface UsageHook {
   host: Host;
   /** The marketplace's name. */
   library: string;
@@ -90,7 +90,7 @@ export function addUsageHook(site: Site, { host, library, parcels, reporting }: 
     ? { url: new URL(`hosts/${host.id}/usage`, reporting.url).href, keyFile: reporting.keyFile }
     : { host: host.id, ...subscription(library) };
   const callables = parcels.flatMap(({ hosts, callables }) => (hosts.includes(host) ? callables : []));
-  const texts = { [SCRIPT]: usageScript(signs, address), [TABLE]: tableOf(callables) };
+  const texts = { [SCRIPT]: usageScript(signs, address), [TABLE]: writeTable(callables) };
 
   const name = usageHookName(library);
   const label: Label = { id: name, kind: "hooks", name, source: library };
@@ -115,7 +115,7 @@ export function addUsageHook(site: Site, { host, library, parcels, reporting }: 
 }
 
 /** A line for each name that a host may tell of, with the report to send. The first that fits is taken. */
-function tableOf(callables: readonly Callable[]): string {
+function writeTable(callables: readonly Callable[]): string {
   const line = ({ as, label: { kind, name }, version }: Callable, form: string, called: string): string =>
     `${as}\t${form}\t${called.replace(/\s/g, " ")}\t${JSON.stringify({ kind, name, version })}\n`;
   const full = callables.map((each) => line(each, "full", each.plugin ? `${each.plugin}:${each.name}` : each.name));

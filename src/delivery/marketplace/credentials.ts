@@ -3,7 +3,7 @@
 
 import { HttpError } from "../../framework/transport/http/http-error.js";
 
-export interface Credentials {
+export interface HostCredentials {
   /** As the gate takes it. */
   readonly authorization: string | undefined;
   /** The plugins or sources that the person subscribes to. */
@@ -16,7 +16,7 @@ const MARK = "with";
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}._-]{0,99}$/u;
 const MOST_NAMES = 500;
 
-export function readCredentials(authorization: string | undefined): Credentials {
+export function readCredentials(authorization: string | undefined): HostCredentials {
   const encoded = BASIC.exec(authorization ?? "")?.[1];
   if (encoded === undefined) return { authorization, subscribed: [] };
   const [user = "", ...rest] = Buffer.from(encoded, "base64").toString().split(":");

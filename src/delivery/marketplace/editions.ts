@@ -8,7 +8,14 @@ import { isSkill } from "../../framework/sources/library.js";
 import type { Registry } from "../../framework/sources/registry.js";
 import type { DeliveredItems, View } from "../../framework/sources/view.js";
 import { deliver } from "../hosts/deliver.js";
-import type { DeliveredFile, Delivery, ListedPlugin, MarketplaceTarget, Omission, Target } from "../hosts/delivery.js";
+import type {
+  DeliveredFile,
+  Delivery,
+  DeliveryTarget,
+  ListedPlugin,
+  MarketplaceTarget,
+  Omission,
+} from "../hosts/delivery.js";
 import { RECIPES } from "./recipes.js";
 import type { Repositories, Tree } from "./repositories.js";
 import { Turns } from "./turns.js";
@@ -20,7 +27,7 @@ export interface Edition {
   readonly delivered: DeliveredItems;
 }
 
-export interface Order {
+export interface EditionRequest {
   /** The library's. */
   readonly name: string;
   /** Absent for a removed key, which gets nothing. */
@@ -30,7 +37,7 @@ export interface Order {
   readonly callerId: string;
 }
 
-type Choices = Pick<MarketplaceTarget, "with" | "withdrawn">;
+export type Choices = Pick<MarketplaceTarget, "with" | "withdrawn">;
 
 const MOST_EDITIONS = 1024;
 const MADE_AT_ONCE = 2;
@@ -49,7 +56,7 @@ export class Editions {
   }
 
   /** The view must be of the present revision. */
-  get(order: Order, choices: Choices = {}): Promise<Edition> {
+  get(order: EditionRequest, choices: Choices = {}): Promise<Edition> {
     const { name, view, host, callerId } = order;
     if (this.#revision !== this.#registry.revision) this.#editions.clear();
     this.#revision = this.#registry.revision;
@@ -58,7 +65,7 @@ export class Editions {
     if (known) return known;
 
     const isSynced = RECIPES.get(host.id)?.isSynced;
-    const target: Target = isSynced
+    const target: DeliveryTarget = isSynced
       ? { way: "user", hosts: [host] }
       : { way: "marketplace", host, isServed: true, ...choices };
     const edition = this.#turns.run(callerId, () => this.#make(order, target));
@@ -67,7 +74,7 @@ export class Editions {
     return edition;
   }
 
-  async #make(order: Order, target: Target): Promise<Edition> {
+  async #make(order: EditionRequest, target: DeliveryTarget): Promise<Edition> {
     const { files, plugins, omissions } = await makeFiles(order, target);
     const digest = digestFiles(files);
     // A failure is met again, and told, when git asks for the repository.
@@ -77,7 +84,7 @@ export class Editions {
   }
 }
 
-async function makeFiles({ name, view }: Order, target: Target): Promise<Delivery> {
+async function makeFiles({ name, view }: EditionRequest, target: DeliveryTarget): Promise<Delivery> {
   // After a release, many are made in a row, and other requests must get their turn.
   await nextTurn();
   const { share, contents } = view ? collectShare(view, name) : { share: { name, sources: [] }, contents: new Map() };

@@ -9,6 +9,7 @@ import type { Readable, Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { ErrorCode, MCPError } from "../../framework/protocol/errors.js";
+import { codeOf } from "../../framework/support/errors.js";
 
 export interface TreeFile {
   readonly path: string;
@@ -62,13 +63,13 @@ function quotePath(path: string): string {
   return `"${escaped}"`;
 }
 
-interface RunOptions {
+interface GitStreams {
   input: Iterable<string | Uint8Array>;
   output?: number;
   env?: Record<string, string>;
 }
 
-async function runGit(folder: string | undefined, args: string[], options: RunOptions): Promise<string | undefined> {
+async function runGit(folder: string | undefined, args: string[], options: GitStreams): Promise<string | undefined> {
   const { PATH, SYSTEMROOT } = process.env;
   const place = folder === undefined ? [] : ["-C", folder];
   const child = spawn("git", [...place, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
@@ -82,7 +83,7 @@ async function runGit(folder: string | undefined, args: string[], options: RunOp
   try {
     await once(child, "spawn");
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    if (codeOf(error) !== "ENOENT") throw error;
     throw new MCPError(ErrorCode.Unavailable, "The marketplace needs git, and the server has none.");
   }
   // Git stops reading when it refuses a request, which its exit code tells.

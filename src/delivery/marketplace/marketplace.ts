@@ -5,14 +5,14 @@ import { SYNC_LIST, SYNC_READ } from "../../framework/protocol/sync.js";
 import type { ServerInternals } from "../../framework/server/internals.js";
 import type { DeliveredItems } from "../../framework/sources/view.js";
 import { ensured } from "../../framework/support/maps.js";
-import { type Edition, Editions, type Order } from "./editions.js";
+import { type Choices, type Edition, type EditionRequest, Editions } from "./editions.js";
 import { requireGit } from "./git.js";
 import { MARKETPLACE_METHOD } from "./method.js";
 import { RECIPES } from "./recipes.js";
 import { Repositories } from "./repositories.js";
 
 /** Who asks, and for which host. */
-export interface Subscriber {
+interface Subscriber {
   readonly host: Host;
   /** Absent on a server that has no sign-in, and for a removed key. */
   readonly caller: Caller | undefined;
@@ -60,12 +60,7 @@ export class Marketplace {
     const { host, subscribed = [] } = subscriber;
     this.#requireWhole(subscriber);
     const plain = await this.#editions.get(this.#order(subscriber));
-    const { isOneExtension, keepsWithdrawn } = RECIPES.get(host.id) ?? {};
-    const chosen = subscribed.filter((name) => plain.plugins.some((each) => each.isOptional && each.source === name));
-    const withdrawn = subscribed.filter((name) => !plain.plugins.some((each) => each.name === name));
-    const choices =
-      (isOneExtension && chosen.length > 0 && { with: chosen }) ||
-      (keepsWithdrawn && withdrawn.length > 0 && { withdrawn });
+    const choices = readChoices(host, subscribed, plain);
     if (!choices) return plain;
     // The library may have changed during the wait.
     this.#requireWhole(subscriber);
@@ -83,7 +78,7 @@ export class Marketplace {
     this.#hasGit = true;
   }
 
-  #order({ host, caller, isRemoved }: Subscriber): Order {
+  #order({ host, caller, isRemoved }: Subscriber): EditionRequest {
     const view = isRemoved ? undefined : this.#server.registry.viewFor(caller);
     return { name: this.libraryName, view, host, callerId: caller?.id ?? "" };
   }
@@ -97,4 +92,13 @@ export class Marketplace {
     const message = "An error withholds a part of the library, so nothing is updated until its owner has mended that.";
     throw new MCPError(ErrorCode.Unavailable, message);
   }
+}
+
+/** What the names in a person's URL change in their edition, if anything. */
+function readChoices(host: Host, subscribed: readonly string[], { plugins }: Edition): Choices | undefined {
+  const { isOneExtension, keepsWithdrawn } = RECIPES.get(host.id) ?? {};
+  const chosen = subscribed.filter((name) => plugins.some((each) => each.isOptional && each.source === name));
+  if (isOneExtension && chosen.length > 0) return { with: chosen };
+  const withdrawn = subscribed.filter((name) => !plugins.some((each) => each.name === name));
+  return keepsWithdrawn && withdrawn.length > 0 ? { withdrawn } : undefined;
 }

@@ -2,20 +2,21 @@
 
 import type { ListedPlugin } from "../hosts/delivery.js";
 import { withCredentials } from "./credentials.js";
-import type { Step } from "./shell.js";
+import type { ShellStep } from "./shell.js";
 
-export interface Subscription {
+export interface HostSubscription {
   /** The marketplace's. */
   readonly name: string;
   readonly git: URL;
-  /** The endpoint that has all, and the one that has only what is not among the host's files. */
+  /** The endpoint that has the whole library. */
   readonly server: URL;
+  /** The one that has only what is not among the host's files. */
   readonly mcp: URL;
   readonly key: string | undefined;
   readonly plugins: readonly ListedPlugin[];
 }
 
-export interface Recipe {
+interface Recipe {
   /** It has no marketplace, and gets its files by `cuecard sync`. */
   readonly isSynced?: true;
   /** It has one extension, which holds an optional source only if the URL names it. */
@@ -24,10 +25,10 @@ export interface Recipe {
   readonly keepsWithdrawn?: true;
   /** How it gets updates, as a sentence for the person. */
   update(name: string): string;
-  connect(subscription: Subscription): Step[];
-  addOptional(subscription: Subscription, plugin: ListedPlugin): Step[];
+  connect(subscription: HostSubscription): ShellStep[];
+  addOptional(subscription: HostSubscription, plugin: ListedPlugin): ShellStep[];
   /** Commands that need no quotes. */
-  undo(subscription: Subscription): string[];
+  undo(subscription: HostSubscription): string[];
 }
 
 const claude: Recipe = {
@@ -121,7 +122,9 @@ export const RECIPES: ReadonlyMap<string, Recipe> = new Map(
   Object.entries({ claude, codex, copilot, gemini, opencode }),
 );
 
-function installExtension({ name, git, key }: Subscription, sources: string[]): Step[] {
+export const SUBSCRIBING_HOST_IDS: readonly string[] = [...RECIPES.keys()].filter((id) => !RECIPES.get(id)?.isSynced);
+
+function installExtension({ name, git, key }: HostSubscription, sources: string[]): ShellStep[] {
   return [
     { attempt: ["gemini", "extensions", "uninstall", name] },
     { run: ["gemini", "extensions", "install", withCredentials(git, key, sources), "--auto-update", "--consent"] },

@@ -15,8 +15,8 @@ export type GitAnswer = Uint8Array | { readonly path: string; readonly size: num
 type MakeFiles = () => Promise<readonly TreeFile[]>;
 
 const MOST_ANSWERS = 32;
-/** Each version of git asks in its own words, and so gets a pack of its own. Text makes smaller ones, so more fit. */
-const MOST_PACKS = 4;
+/** Each version of git asks in its own words, and so gets its own pack. Together they may be this many times the files' size. */
+const MOST_PACKED_TIMES = 4;
 const ENTRY_BYTES = 256;
 const SMALL_ANSWER_BYTES = 1024;
 const OVERHEAD_BYTES = 64 * 1024;
@@ -89,7 +89,7 @@ export class Repository {
     this.#answers.set(key, answer);
     if ("path" in answer) this.#answerBytes += answer.size;
     for (const [oldKey, old] of this.#answers) {
-      const hasRoom = this.#answers.size <= MOST_ANSWERS && this.#answerBytes <= MOST_PACKS * this.#treeBytes;
+      const hasRoom = this.#answers.size <= MOST_ANSWERS && this.#answerBytes <= MOST_PACKED_TIMES * this.#treeBytes;
       if (hasRoom || old === answer) return;
       this.#answers.delete(oldKey);
       if (old instanceof Uint8Array) continue;

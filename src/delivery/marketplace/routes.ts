@@ -1,6 +1,5 @@
 // `/hosts/HOST.git`, `/hosts/HOST/setup`, `/hosts/HOST/usage` and `/hosts/HOST/mcp`.
 
-import { gunzipSync } from "node:zlib";
 import type { Call } from "../../framework/core/call.js";
 import type { Host } from "../../framework/hosts/host.js";
 import { HOSTS } from "../../framework/hosts/hosts.js";
@@ -10,18 +9,17 @@ import type { ServerInternals } from "../../framework/server/internals.js";
 import { HttpError } from "../../framework/transport/http/http-error.js";
 import type { HttpTransport } from "../../framework/transport/http/http-transport.js";
 import type { RouteReply } from "../../framework/transport/http/route.js";
-import { MessageTooLarge } from "../../framework/transport/message.js";
 import { Deliveries } from "../../operations/usage/deliveries.js";
 import { noteReport } from "../../operations/usage/uses.js";
-import { type Credentials, readCredentials } from "./credentials.js";
-import { type HostSetup, hostSetup, SUBSCRIBING_HOST_IDS } from "./index.js";
+import { readGitBody, readReport } from "./bodies.js";
+import { type HostCredentials, readCredentials } from "./credentials.js";
 import { Marketplace } from "./marketplace.js";
 import { runAsCall } from "./method.js";
-import { RECIPES } from "./recipes.js";
-import { readReport } from "./reports.js";
+import { RECIPES, SUBSCRIBING_HOST_IDS } from "./recipes.js";
 import { openAnswer } from "./repository.js";
+import { type HostSetup, hostSetup } from "./setup.js";
 
-interface HostRequest extends Credentials {
+interface HostRequest extends HostCredentials {
   readonly server: ServerInternals;
   readonly transport: HttpTransport;
   readonly host: Host;
@@ -29,17 +27,16 @@ interface HostRequest extends Credentials {
 
 const PATH = /^(?<mount>.*\/)hosts\/(?<id>[^/]+?)(?<rest>\.git(?:\/.*)?|\/setup|\/usage|\/mcp)$/;
 const SERVICE = "git-upload-pack";
-const MOST_BODY_BYTES = 256 * 1024;
 const NO_STORE = { "cache-control": "no-store" };
 const GIT_CHALLENGE = { "www-authenticate": 'Basic realm="Cuecard"' };
-const USE_SYNC = "Use 'cuecard sync' for it.";
 
 export async function answer(server: ServerInternals, transport: HttpTransport): Promise<RouteReply | undefined> {
+  // The defaults stand for `/.well-known/opencode`, the one other path that comes here.
   const { mount = "/", id = "opencode", rest = ".git" } = PATH.exec(transport.path)?.groups ?? {};
   const host = HOSTS.find((each) => each.id === id);
   const isGit = rest.startsWith(".git");
   if (!host || !(isGit ? SUBSCRIBING_HOST_IDS.includes(id) : RECIPES.has(id))) {
-    const advice = host ? `${host.title} has none. ${USE_SYNC}` : "That is none of them.";
+    const advice = host ? `${host.title} has none. Use 'cuecard sync' for it.` : "That is none of them.";
     throw new HttpError(404, `There are marketplaces for ${SUBSCRIBING_HOST_IDS.join(", ")}. ${advice}`);
   }
   const request = { server, transport, host, ...readCredentials(transport.header("authorization")) };
@@ -104,18 +101,6 @@ function checkGitRequest({ method, url }: HttpTransport, path: string): boolean 
   const isAdvertisement = path === "/info/refs";
   requireMethod(method, isAdvertisement ? "GET" : "POST");
   return isAdvertisement;
-}
-
-async function readGitBody(transport: HttpTransport): Promise<Buffer> {
-  const bytes = await transport.readBytes(MOST_BODY_BYTES).catch((error) => {
-    throw error instanceof MessageTooLarge ? new HttpError(413, `The body is over ${MOST_BODY_BYTES} bytes.`) : error;
-  });
-  if (!transport.header("content-encoding")) return Buffer.from(bytes);
-  try {
-    return gunzipSync(bytes, { maxOutputLength: MOST_BODY_BYTES });
-  } catch {
-    throw new HttpError(400, `The body is not gzip of at most ${MOST_BODY_BYTES} bytes.`);
-  }
 }
 
 async function answerSetup(request: HostRequest, mount: string): Promise<RouteReply> {

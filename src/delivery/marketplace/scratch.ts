@@ -2,6 +2,7 @@ import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { codeOf } from "../../framework/support/errors.js";
 
 const PREFIX = "cuecard-marketplace-";
 
@@ -14,7 +15,7 @@ export async function makeScratchFolder(): Promise<string> {
       return await mkdtemp(join(root, "repository-"));
     } catch (error) {
       // The system may have tidied its temporary folder.
-      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+      if (codeOf(error) !== "ENOENT") throw error;
     }
   } else {
     removeLeftovers();
@@ -45,6 +46,6 @@ function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
+    return codeOf(error) === "EPERM";
   }
 }

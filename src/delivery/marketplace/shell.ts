@@ -2,7 +2,7 @@
 
 import { quoteForShell } from "../../framework/support/shell.js";
 
-export type Step =
+export type ShellStep =
   | { run: string[] }
   /** Clears what an earlier run left, if there was one. */
   | { attempt: string[] }
@@ -11,13 +11,19 @@ export type Step =
   /** Neither host that has this setting has a command for it. `variable` moves the host's `folder`. */
   | { autoUpdate: string; variable: string; folder: string };
 
-export interface Lines {
+export interface ShellLines {
   posix: string;
   powershell: string;
 }
 
+/** The lines that add an optional source. */
+export interface OptionalSource extends ShellLines {
+  name: string;
+  description: string;
+}
+
 /** They stop at the first failure, and leave the person's own shell as it was. */
-export function writeLines(steps: readonly Step[]): Lines {
+export function writeLines(steps: readonly ShellStep[]): ShellLines {
   return {
     // Without the redirection, a host could take the later lines for its input.
     posix: ["(", "set -e", ...steps.flatMap(posixLines), ") </dev/null", ""].join("\n"),
@@ -25,7 +31,7 @@ export function writeLines(steps: readonly Step[]): Lines {
   };
 }
 
-function posixLines(step: Step): string[] {
+function posixLines(step: ShellStep): string[] {
   const command = (words: string[]): string => words.map(quoteForShell).join(" ");
   if ("run" in step) return [command(step.run)];
   if ("attempt" in step) return [`${command(step.attempt)} >/dev/null 2>&1 || true`];
@@ -39,7 +45,7 @@ function posixLines(step: Step): string[] {
   ];
 }
 
-function powershellLines(step: Step): string[] {
+function powershellLines(step: ShellStep): string[] {
   const command = (words: string[]): string => words.map(powershellWord).join(" ");
   if ("run" in step) return [`${command(step.run)}; if (-not $?) { return }`];
   if ("attempt" in step) return [`${command(step.attempt)} *> $null`];

@@ -1,21 +1,28 @@
+import { ensured } from "../../framework/support/maps.js";
+
 /** Runs a few jobs at once, and one at a time for each caller, so that nobody waits behind all of another's. */
 export class Turns {
   #free: number;
   readonly #waiting: (() => void)[] = [];
-  readonly #lastByCaller = new Map<string, Promise<unknown>>();
+  readonly #queues = new Map<string, { length: number; last: Promise<unknown> }>();
 
   constructor(atOnce: number) {
     this.#free = atOnce;
   }
 
+  /** The caller's jobs that wait or run. */
+  countFor(callerId: string): number {
+    return this.#queues.get(callerId)?.length ?? 0;
+  }
+
   run<Result>(callerId: string, job: () => Promise<Result>): Promise<Result> {
-    const earlier = this.#lastByCaller.get(callerId) ?? Promise.resolve();
-    const result = earlier.then(() => this.#runWhenFree(job));
-    const forget = (): void => {
-      if (this.#lastByCaller.get(callerId) === ended) this.#lastByCaller.delete(callerId);
+    const queue = ensured(this.#queues, callerId, () => ({ length: 0, last: Promise.resolve() }));
+    const result = queue.last.then(() => this.#runWhenFree(job));
+    const leave = (): void => {
+      if (--queue.length === 0) this.#queues.delete(callerId);
     };
-    const ended = result.then(forget, forget);
-    this.#lastByCaller.set(callerId, ended);
+    queue.length++;
+    queue.last = result.then(leave, leave);
     return result;
   }
 

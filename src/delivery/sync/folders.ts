@@ -6,11 +6,11 @@ import type { Host } from "../../framework/hosts/host.js";
 import { ensured } from "../../framework/support/maps.js";
 import { isInside, withSlashes } from "../../library/trees/paths.js";
 import { FOLDER_HOSTS, writtenPaths } from "../hosts/folders.js";
-import { statsOf } from "./survey.js";
+import { statIfThere } from "./survey.js";
 
 const MOST_LINKS = 40;
 
-export interface Scope {
+export interface SyncScope {
   name: "user" | "project";
   /** The real path of the home folder, or of the project's. */
   root: string;
@@ -39,17 +39,17 @@ export function hostsOnThisMachine(home: string): Host[] {
 }
 
 /** `path` with forward slashes, and its links resolved, also those that lead to nothing yet. */
-export function realPathOf(path: string, linksLeft = MOST_LINKS): string {
+export function resolveLinks(path: string, linksLeft = MOST_LINKS): string {
   if (existsSync(path) || dirname(path) === path) return withSlashes(realpathSync(path));
-  const parent = realPathOf(dirname(path), linksLeft);
+  const parent = resolveLinks(dirname(path), linksLeft);
   const own = `${parent}/${basename(path)}`;
   if (linksLeft === 0 || !isLink(own)) return own;
-  return realPathOf(resolve(parent, readlinkSync(own)), linksLeft - 1);
+  return resolveLinks(resolve(parent, readlinkSync(own)), linksLeft - 1);
 }
 
 function isLink(path: string): boolean {
   try {
-    return statsOf(path)?.isSymbolicLink() ?? false;
+    return statIfThere(path)?.isSymbolicLink() ?? false;
   } catch {
     // Whoever goes on to use the path will meet this error, and tell of it.
     return false;
@@ -57,11 +57,11 @@ function isLink(path: string): boolean {
 }
 
 /** A home folder's links are its owner's. A project's came with the repository. */
-export function isOutside({ name, root }: Scope, path: string): boolean {
+export function isOutside({ name, root }: SyncScope, path: string): boolean {
   return name === "project" && (path === root || !isInside(path, root) || isInside(path, `${root}/.git`));
 }
 
-export function refuseOutside(scope: Scope, { name, path }: Pick<HostPath, "name" | "path">): void {
+export function refuseOutside(scope: SyncScope, { name, path }: Pick<HostPath, "name" | "path">): void {
   if (isOutside(scope, path)) throw new Error(`'${name}' is a link to '${path}', which is outside the project.`);
 }
 
@@ -69,12 +69,12 @@ export function refuseOutside(scope: Scope, { name, path }: Pick<HostPath, "name
 export class HostPaths {
   readonly folders = new Set<HostPath>();
   readonly files = new Set<HostPath>();
-  readonly #scope: Scope;
+  readonly #scope: SyncScope;
   readonly #byName = new Map<string, HostPath>();
   readonly #byPath = new Map<string, HostPath>();
   readonly #located = new Map<string, HostPath>();
 
-  constructor(scope: Scope) {
+  constructor(scope: SyncScope) {
     this.#scope = scope;
     for (const host of FOLDER_HOSTS) {
       const { folders, files } = writtenPaths(host, scope.name);
@@ -110,15 +110,16 @@ export class HostPaths {
 
   #name(name: string): HostPath {
     return ensured(this.#byName, name, () => {
-      const path = realPathOf(resolve(this.#scope.root, name));
+      const path = resolveLinks(resolve(this.#scope.root, name));
       return ensured(this.#byPath, path, () => ({ name, path, hosts: [] }));
     });
   }
 }
 
 /** A variable such as CLAUDE_CONFIG_DIR moves a host's own folder. */
-function locate({ folders }: Host, { name, root }: Scope, path: string): string {
+function locate({ folders }: Host, { name, root }: SyncScope, path: string): string {
   const { variable = "", replaces = "" } = folders?.movedBy ?? {};
-  const moved = name === "user" && (!replaces || `${path}/`.startsWith(`${replaces}/`)) && process.env[variable];
-  return moved ? resolve(root, moved, `./${path.slice(replaces.length)}`) : join(root, path);
+  const isInMovedFolder = !replaces || `${path}/`.startsWith(`${replaces}/`);
+  const movedTo = name === "user" && isInMovedFolder ? process.env[variable] : undefined;
+  return movedTo ? resolve(root, movedTo, `./${path.slice(replaces.length)}`) : join(root, path);
 }

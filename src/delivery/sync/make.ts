@@ -5,24 +5,24 @@ import type { Contents } from "../../framework/share/share.js";
 import { groupBy } from "../../framework/support/maps.js";
 import { looksLikeScript } from "../../library/formats/runnable.js";
 import type { DeliveredFile, Made, Parcel } from "../hosts/delivery.js";
-import type { Fault, Origin } from "./origins/origin.js";
+import type { ShareFault, ShareOrigin } from "./origins/origin.js";
 import { describeFailure } from "./outcome.js";
-import type { Root } from "./root.js";
-import type { Step } from "./step.js";
+import type { PlaceStep } from "./place-step.js";
+import type { SyncRoot } from "./root.js";
 
 interface MakeOptions {
-  origin: Origin;
+  origin: ShareOrigin;
   protocol: string | undefined;
-  root: Root;
+  root: SyncRoot;
   check: boolean | undefined;
   onProgress(done: number, total: number): Promise<void>;
 }
 
 /** Gives the faults of what could not be fetched. Those steps stay as they were. */
-export async function makeParcels(steps: Step[], options: MakeOptions): Promise<Fault[]> {
+export async function makeParcels(steps: PlaceStep[], options: MakeOptions): Promise<ShareFault[]> {
   const { origin, root, check, onProgress } = options;
   const hasOnlySkills = options.protocol === SKILLS_EXTENSION;
-  const parcelAt = (step: Step): Parcel => step.wanted?.parcel as Parcel;
+  const parcelAt = (step: PlaceStep): Parcel => step.wanted?.parcel as Parcel;
   // That extension forbids reading a skill's files ahead of need.
   for (const step of check && hasOnlySkills ? steps : []) {
     if (step.needsFiles && !step.before) step.foresee(parcelAt(step).needs.some(looksLikeScript));
@@ -38,7 +38,7 @@ export async function makeParcels(steps: Step[], options: MakeOptions): Promise<
     const made = await parcel.make(contents);
     return hasOnlySkills ? withRunBits(made) : made;
   };
-  const faults: Fault[] = [];
+  const faults: ShareFault[] = [];
   let done = 0;
   for await (const fetched of origin.read(orders)) {
     if ("fault" in fetched) faults.push({ id: fetched.order.id, reason: fetched.fault });
@@ -57,7 +57,7 @@ export async function makeParcels(steps: Step[], options: MakeOptions): Promise<
 
 /** The skills extension has no run bits, so a file that starts with `#!` gets one. */
 function withRunBits(made: Made): Made {
-  const isScript = ({ bytes }: DeliveredFile): boolean => bytes[0] === 0x23 && bytes[1] === 0x21;
-  const files = made.files.map((file): DeliveredFile => (isScript(file) ? { ...file, executable: true } : file));
-  return { ...made, files, runsCommands: made.runsCommands || files.some(isScript) };
+  const hasShebang = ({ bytes }: DeliveredFile): boolean => bytes[0] === 0x23 && bytes[1] === 0x21;
+  const files = made.files.map((file): DeliveredFile => (hasShebang(file) ? { ...file, executable: true } : file));
+  return { ...made, files, runsCommands: made.runsCommands || files.some(hasShebang) };
 }

@@ -2,14 +2,14 @@ import { messageOf } from "../../framework/support/errors.js";
 import type { Label } from "../hosts/delivery.js";
 
 /** `kept` is for the user's files, which are left as they are. `failed` is for an error, which leaves the item as it was. */
-export type Result = "added" | "changed" | "removed" | "unchanged" | "kept" | "failed";
+export type StepResult = "added" | "changed" | "removed" | "unchanged" | "kept" | "failed";
 
 /** What a run does at one place in a host's folder, or with one part of a file of the user's. */
-export interface Outcome {
+export interface StepOutcome {
   readonly label: Pick<Label, "id" | "kind" | "name">;
   /** From the scope's root. */
   readonly path: string;
-  readonly result: Result;
+  readonly result: StepResult;
   /** Why it was kept, or failed. */
   readonly reason?: string;
   /** The library has it for this place. */
@@ -22,7 +22,7 @@ export interface Outcome {
   readonly items: readonly Pick<Label, "id" | "kind">[];
 }
 
-export function isChange({ result }: Pick<Outcome, "result">): boolean {
+export function isChange({ result }: Pick<StepOutcome, "result">): boolean {
   return result === "added" || result === "changed" || result === "removed";
 }
 

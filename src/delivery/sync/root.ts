@@ -3,14 +3,14 @@ import { isAbsolute, resolve } from "node:path";
 import type { Share } from "../../framework/share/share.js";
 import { withLock } from "../../framework/storage/lock.js";
 import { ensured } from "../../framework/support/maps.js";
-import { type HostPath, HostPaths, isOutside, type Scope } from "./folders.js";
+import { type HostPath, HostPaths, isOutside, type SyncScope } from "./folders.js";
 import { type RecordedItem, SyncRecord, type TargetRecord } from "./record.js";
 import { draftPath, Staging } from "./staging.js";
-import { holds, statsOf } from "./survey.js";
+import { holds, statIfThere } from "./survey.js";
 
 /** A home folder or a project, as one run finds it: the hosts' folders, and the record of what is in them. */
-export class Root {
-  readonly scope: Scope;
+export class SyncRoot {
+  readonly scope: SyncScope;
   readonly paths: HostPaths;
   readonly record: SyncRecord;
   /** The record on disk differs from this one. */
@@ -22,17 +22,17 @@ export class Root {
 
   /** Runs `work` alone, unless it only reads. What a crash has left is put right first, and what `work` leaves after. */
   static open<T>(
-    { scope, check, onWait }: { scope: Scope; check?: boolean; onWait?(): void },
-    work: (root: Root) => Promise<T>,
+    { scope, check, onWait }: { scope: SyncScope; check?: boolean; onWait?(): void },
+    work: (root: SyncRoot) => Promise<T>,
   ): Promise<T> {
     const start = async (): Promise<T> => {
-      const root = new Root(scope, !check);
+      const root = new SyncRoot(scope, !check);
       return work(root).finally(() => root.recover());
     };
     return check ? start() : withLock(SyncRecord.locate(scope), start, onWait);
   }
 
-  private constructor(scope: Scope, writes: boolean) {
+  private constructor(scope: SyncScope, writes: boolean) {
     this.scope = scope;
     this.#writes = writes;
     this.paths = new HostPaths(scope);
@@ -45,7 +45,7 @@ export class Root {
     for (const folder of this.paths.folders) this.stagingFor(folder);
     this.recover();
     for (const { path } of writes && interrupted.length > 0 ? this.paths.files : []) {
-      if (!isOutside(scope, path) && statsOf(draftPath(path))) rmSync(draftPath(path));
+      if (!isOutside(scope, path) && statIfThere(draftPath(path))) rmSync(draftPath(path));
     }
     for (const target of interrupted) this.#settlePending(target);
   }

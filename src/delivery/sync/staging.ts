@@ -23,7 +23,7 @@ import { basename, dirname, join } from "node:path";
 import { rename } from "../../framework/storage/rename.js";
 import { ancestorsOf } from "../../library/trees/paths.js";
 import type { DeliveredFile } from "../hosts/delivery.js";
-import { statsOf, survey, type WrittenFile } from "./survey.js";
+import { statIfThere, survey, type WrittenFile } from "./survey.js";
 
 type Move = [from: string, to: string];
 
@@ -57,7 +57,7 @@ export class Staging {
   /** Puts what was added, if anything, in the place of `written`. The caller has found no obstacle to that. */
   replace(place: string, written: WrittenFile[], coming: WrittenFile[]): void {
     const live = `${this.#folder}/${place}`;
-    const stats = statsOf(live);
+    const stats = statIfThere(live);
     if (coming.length === 0) {
       if (stats?.isDirectory()) this.#swap(place, written, coming);
       else if (stats) unlinkSync(live);
@@ -75,9 +75,9 @@ export class Staging {
   recover(writtenAt: (place: string) => WrittenFile[]): string[] {
     this.#chosenRoot = undefined;
     this.#made.clear();
-    return [this.#beside, this.#inside].filter(statsOf).flatMap((root) => {
+    return [this.#beside, this.#inside].filter(statIfThere).flatMap((root) => {
       const old = `${root}/old`;
-      const places = [root, old].every((path) => statsOf(path)?.isDirectory()) ? readdirSync(old) : [];
+      const places = [root, old].every((path) => statIfThere(path)?.isDirectory()) ? readdirSync(old) : [];
       const stuck = places.filter((place) => !succeeds(() => this.#recoverPlace(root, place, writtenAt(place))));
       // Trash that cannot be deleted is in nobody's way.
       succeeds(() => rmSync(stuck.length > 0 ? `${root}/new` : root, { recursive: true, force: true }));
@@ -87,7 +87,7 @@ export class Staging {
 
   #recoverPlace(root: string, place: string, written: WrittenFile[]): void {
     const old = `${root}/old`;
-    if (!statsOf(`${this.#folder}/${place}`)) {
+    if (!statIfThere(`${this.#folder}/${place}`)) {
       mkdirSync(this.#folder, { recursive: true });
       rename(`${old}/${place}`, `${this.#folder}/${place}`);
       return;
@@ -95,7 +95,7 @@ export class Staging {
     const { others } = survey(old, place, written);
     const stuck = others.filter((path) => !succeeds(() => move(`${old}/${path}`, `${this.#folder}/${path}`, [])));
     if (stuck.length > 0) throw new Error(`'${stuck[0]}' cannot be moved`);
-    if (statsOf(`${old}/${place}`)) rename(`${old}/${place}`, `${root}/trash-${randomUUID()}`);
+    if (statIfThere(`${old}/${place}`)) rename(`${old}/${place}`, `${root}/trash-${randomUUID()}`);
   }
 
   /** If a step fails, those before it are undone. */
@@ -139,7 +139,7 @@ export class Staging {
       if (successor) chmodSync(`${fresh}/${file.path}`, (stats.mode & 0o666) | runBits);
     }
     for (const { path, stats } of found.folders) {
-      if (statsOf(`${fresh}/${path}`)?.isDirectory()) chmodSync(`${fresh}/${path}`, stats.mode | 0o700);
+      if (statIfThere(`${fresh}/${path}`)?.isDirectory()) chmodSync(`${fresh}/${path}`, stats.mode | 0o700);
     }
   }
 
@@ -150,7 +150,7 @@ export class Staging {
   }
 
   #discard(path: string): void {
-    if (statsOf(path)) rename(path, `${this.#root}/trash-${randomUUID()}`);
+    if (statIfThere(path)) rename(path, `${this.#root}/trash-${randomUUID()}`);
   }
 
   get #root(): string {
@@ -160,7 +160,7 @@ export class Staging {
 
   /** Only a rename shows it, since a bind mount has its parent's device number. */
   #reachesFromBeside(): boolean {
-    if (!statsOf(this.#folder)) return true;
+    if (!statIfThere(this.#folder)) return true;
     return succeeds(() => {
       mkdirSync(`${this.#beside}/probe`, { recursive: true });
       rename(`${this.#beside}/probe`, this.#inside);
@@ -176,8 +176,8 @@ export class Staging {
 
 /** Replaces nothing: folders are merged, and a file whose name has been taken meanwhile gets a longer one. */
 function move(from: string, to: string, moves: Move[]): void {
-  const occupant = statsOf(to);
-  if (occupant?.isDirectory() && statsOf(from)?.isDirectory()) {
+  const occupant = statIfThere(to);
+  if (occupant?.isDirectory() && statIfThere(from)?.isDirectory()) {
     for (const name of readdirSync(from)) move(`${from}/${name}`, `${to}/${name}`, moves);
     return;
   }
@@ -188,9 +188,9 @@ function move(from: string, to: string, moves: Move[]): void {
 }
 
 function makeFolderLike(model: string, path: string): void {
-  if (statsOf(path)) return;
+  if (statIfThere(path)) return;
   makeFolderLike(dirname(model), dirname(path));
-  mkdirSync(path, { mode: statsOf(model)?.mode });
+  mkdirSync(path, { mode: statIfThere(model)?.mode });
 }
 
 function succeeds(action: () => void): boolean {

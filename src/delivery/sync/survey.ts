@@ -6,6 +6,7 @@ import { codeOf } from "../../framework/support/errors.js";
 import { ensured } from "../../framework/support/maps.js";
 import { digestOf } from "../../library/formats/digest.js";
 import { ancestorsOf } from "../../library/trees/paths.js";
+import { textDigest } from "../hosts/files.js";
 import { folded } from "../hosts/names.js";
 
 export const EDITED = "it was edited since sync wrote it";
@@ -26,7 +27,7 @@ interface Survey {
   others: string[];
 }
 
-export function statsOf(path: string): Stats | undefined {
+export function statIfThere(path: string): Stats | undefined {
   try {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch (error) {
@@ -56,14 +57,16 @@ function listFolded(folder: string): Set<string> | "unreadable" {
 export function survey(folder: string, place: string, written: WrittenFile[], coming: WrittenFile[] = []): Survey {
   const found: Survey = { written: [], folders: [], others: [] };
   // For `db/seed.md`, `db` may be a link or a file.
-  const barrier = ancestorsOf(place).findLast((path) => path && statsOf(`${folder}/${path}`)?.isDirectory() === false);
+  const barrier = ancestorsOf(place).findLast(
+    (path) => path && statIfThere(`${folder}/${path}`)?.isDirectory() === false,
+  );
   if (barrier) return { ...found, others: [barrier] };
-  if (!statsOf(`${folder}/${place}`)) return found;
+  if (!statIfThere(`${folder}/${place}`)) return found;
 
   const byPath = new Map(written.map((file) => [file.path, file]));
   const entered = new Set([...written, ...coming].flatMap(({ path }) => ancestorsOf(path)));
   const visit = (path: string): void => {
-    const stats = statsOf(`${folder}/${path}`);
+    const stats = statIfThere(`${folder}/${path}`);
     if (!stats) return;
     const file = byPath.get(path);
     if (file && stats.isFile()) found.written.push({ file, stats });
@@ -110,16 +113,9 @@ export function holds(folder: string, place: string, files: WrittenFile[]): bool
 /** A quick look, which reads no file. It is enough where nothing is to be replaced. */
 export function seemsUntouched(folder: string, files: WrittenFile[], since: number): boolean {
   return files.every(({ path, size }) => {
-    const stats = statsOf(`${folder}/${path}`);
+    const stats = statIfThere(`${folder}/${path}`);
     return stats?.isFile() && stats.size === size && stats.mtimeMs <= since;
   });
-}
-
-/** The digest that a text has with LF for each CRLF. There is none if that changes nothing, or if it is no text. */
-export function textDigest(bytes: Uint8Array): string | undefined {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (!buffer.includes("\r\n") || buffer.includes(0)) return undefined;
-  return digestOf(Buffer.from(buffer.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
 }
 
 /** Line ends are no edit, since git changes them at a checkout. At most, that doubles a file's size. */

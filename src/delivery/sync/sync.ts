@@ -6,19 +6,19 @@ import type { Host } from "../../framework/hosts/host.js";
 import type { Share } from "../../framework/share/share.js";
 import { isInside } from "../../library/trees/paths.js";
 import { planDelivery } from "../hosts/deliver.js";
-import type { Omission, Parcel, Part, Pending, Reporting } from "../hosts/delivery.js";
+import type { FilePart, Omission, Parcel, Pending, Reporting } from "../hosts/delivery.js";
 import { FOLDER_HOSTS } from "../hosts/folders.js";
-import { refuseOutside, type Scope } from "./folders.js";
+import { examinePlaces, mayBeBroken } from "./examine.js";
+import { refuseOutside, type SyncScope } from "./folders.js";
 import { makeParcels } from "./make.js";
 import { type Choice, chooseSources, optionalSources } from "./optional.js";
-import type { Fault, Listing, Origin } from "./origins/origin.js";
-import { isChange, type Outcome } from "./outcome.js";
-import { Parts } from "./parts/parts.js";
+import type { ShareFault, ShareListing, ShareOrigin } from "./origins/origin.js";
+import { isChange, type StepOutcome } from "./outcome.js";
+import { PartSteps } from "./parts/part-steps.js";
+import type { PlaceStep } from "./place-step.js";
 import type { RecordedItem, TargetRecord } from "./record.js";
-import { Root } from "./root.js";
+import { SyncRoot } from "./root.js";
 import type { Staging } from "./staging.js";
-import type { Step } from "./step.js";
-import { examinePlaces, mayBeBroken } from "./steps.js";
 
 const STEPS_BETWEEN_PAUSES = 200;
 
@@ -27,7 +27,7 @@ export interface SyncOptions extends Choice {
   target: string;
   /** The real path of a target that is a folder. */
   libraryFolder?: string;
-  scope: Scope;
+  scope: SyncScope;
   hosts: Host[];
   /** Cuecard's own. */
   version: string;
@@ -41,8 +41,8 @@ export interface SyncOptions extends Choice {
 
 export interface SyncReport {
   hosts: Host[];
-  outcomes: Outcome[];
-  faults: Fault[];
+  outcomes: StepOutcome[];
+  faults: ShareFault[];
   omissions: Omission[];
   /** Those of the omissions that stay on MCP, and did not before. */
   newlyOnMcp: Omission[];
@@ -56,30 +56,30 @@ export interface SyncReport {
 }
 
 /** Brings the folders of `options.hosts` up to date, and of each host that the target has been synced to before. */
-export function sync(origin: Origin, options: SyncOptions): Promise<SyncReport> {
-  return Root.open(options, (root) => new Run(root, options).sync(origin));
+export function sync(origin: ShareOrigin, options: SyncOptions): Promise<SyncReport> {
+  return SyncRoot.open(options, (root) => new Run(root, options).sync(origin));
 }
 
 /** Takes away what the target has written for `options.hosts`, unless another of its hosts uses it too. */
 export function unsync(options: SyncOptions): Promise<SyncReport> {
-  return Root.open(options, (root) => new Run(root, options).unsync());
+  return SyncRoot.open(options, (root) => new Run(root, options).unsync());
 }
 
 class Run {
-  readonly #root: Root;
+  readonly #root: SyncRoot;
   readonly #options: SyncOptions;
   readonly #own: TargetRecord;
-  readonly #parts: Parts;
+  readonly #parts: PartSteps;
 
-  constructor(root: Root, options: SyncOptions) {
+  constructor(root: SyncRoot, options: SyncOptions) {
     this.#root = root;
     this.#options = options;
     this.#own = root.record.targets.get(options.target) ?? { hosts: [], entries: [] };
-    this.#parts = new Parts(root, this.#own);
+    this.#parts = new PartSteps(root, this.#own);
     root.record.targets.set(options.target, this.#own);
   }
 
-  async sync(origin: Origin): Promise<SyncReport> {
+  async sync(origin: ShareOrigin): Promise<SyncReport> {
     const [root, own] = [this.#root, this.#own];
     const { scope, version, check } = this.#options;
     const ids = [...new Set(own.entries.map(({ id }) => id))];
@@ -131,9 +131,9 @@ class Run {
     const leaving = FOLDER_HOSTS.filter((host) => own.hosts.includes(host.id) && this.#options.hosts.includes(host));
     const staying = own.hosts.filter((id) => !leaving.some((host) => host.id === id));
     const isUnused = (hosts: string[] = []): boolean => !hosts.some((id) => staying.includes(id));
-    const readersOf = ({ folder }: RecordedItem): string[] | undefined =>
+    const findReaders = ({ folder }: RecordedItem): string[] | undefined =>
       this.#root.paths.named(folder, "folders")?.hosts.map(({ id }) => id);
-    const entries = own.entries.filter((entry) => isUnused(entry.hosts ?? readersOf(entry)));
+    const entries = own.entries.filter((entry) => isUnused(entry.hosts ?? findReaders(entry)));
     const steps = this.#examine(entries, []);
     await this.#parts.prepare(own.parts?.filter(({ hosts }) => isUnused(hosts)) ?? [], [], []);
     this.#note({ hosts: staying, with: staying.length > 0 ? own.with : undefined });
@@ -155,14 +155,14 @@ class Run {
   }
 
   /** A server that stops giving out files has withdrawn none. */
-  #explainWithheld({ withheld }: Listing): Fault[] {
+  #explainWithheld({ withheld }: ShareListing): ShareFault[] {
     const { entries, parts } = this.#own;
     if (!withheld || !(parts || entries.some(({ files }) => files.length > 0))) return [];
     const remedy = "It needs middleware for cuecard/sync/read too.";
     return [{ id: "", reason: `No item is updated or removed, since ${withheld}. ${remedy}` }];
   }
 
-  #examine(entries: RecordedItem[], parcels: Parcel[]): Step[] {
+  #examine(entries: RecordedItem[], parcels: Parcel[]): PlaceStep[] {
     const { target, version, scope, libraryFolder } = this.#options;
     const steps = examinePlaces(this.#root, { target, entries, parcels, version });
     for (const folder of new Set(steps.map((step) => step.folder))) {
@@ -183,7 +183,7 @@ class Run {
   }
 
   /** Gives the targets from which something was taken over. */
-  async #commit(steps: Step[], partInputs: string | undefined): Promise<string[]> {
+  async #commit(steps: PlaceStep[], partInputs: string | undefined): Promise<string[]> {
     if (this.#options.check) return [];
     const [root, own] = [this.#root, this.#own];
     const changing = steps.filter(isChange);
@@ -218,7 +218,7 @@ class Run {
     );
   }
 
-  #report(hosts: Host[], steps: Step[], faults: Fault[]): SyncReport {
+  #report(hosts: Host[], steps: PlaceStep[], faults: ShareFault[]): SyncReport {
     const stuck = this.#root.stuck.map((path) => ({
       id: path,
       reason: "it has files of yours that cannot be moved back. Move them, and delete it.",
@@ -242,7 +242,7 @@ class Run {
   }
 }
 
-async function makeParts(origin: Origin, { needs, make }: Pending<Part[]>): Promise<Part[]> {
+async function makeParts(origin: ShareOrigin, { needs, make }: Pending<FilePart[]>): Promise<FilePart[]> {
   for await (const fetched of origin.read(needs.length > 0 ? [{ id: "", files: needs }] : [])) {
     if ("fault" in fetched) throw new Error(`An instruction could not be fetched: ${fetched.fault}.`);
     return make(fetched.contents);
@@ -250,7 +250,7 @@ async function makeParts(origin: Origin, { needs, make }: Pending<Part[]>): Prom
   return make(new Map());
 }
 
-function recordedOmissions({ after, wanted }: Step): Omission[] {
+function recordedOmissions({ after, wanted }: PlaceStep): Omission[] {
   const omissions = wanted ? (after?.omissions ?? []) : [];
   return omissions.map((each) => ({ ...each, hosts: FOLDER_HOSTS.filter(({ id }) => each.hosts.includes(id)) }));
 }

@@ -1,10 +1,10 @@
-import type { Kind } from "../../../src/apps/cli/dev/contract.js";
+import type { ShownKind } from "../../../src/apps/cli/dev/contract.js";
 import { isStringList } from "../../../src/framework/protocol/guards.js";
 import { OwnMetaKey } from "../../../src/framework/protocol/versions.js";
 import type { Listing } from "../mcp/types.js";
 
 export interface ItemKey {
-  kind: Kind;
+  kind: ShownKind;
   /** Its name, URI or URI template. */
   key: string;
 }

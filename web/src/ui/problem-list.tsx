@@ -1,14 +1,14 @@
 import { CircleAlert, TriangleAlert } from "lucide-preact";
 import type { JSX } from "preact";
-import type { Problem } from "../../../src/apps/cli/dev/contract.js";
+import type { ShownProblem } from "../../../src/apps/cli/dev/contract.js";
 import { placeText } from "../../../src/apps/cli/dev/contract.js";
 
 interface ProblemListProps {
-  problems: Problem[];
+  problems: ShownProblem[];
   /** A file that is on show already, and so need not be named. */
   file?: string;
   /** Makes each problem a button. */
-  onOpen?: (problem: Problem) => void;
+  onOpen?: (problem: ShownProblem) => void;
 }
 
 export function ProblemList({ problems, file, onOpen }: ProblemListProps): JSX.Element {

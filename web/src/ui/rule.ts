@@ -1,7 +1,7 @@
-import type { Rule } from "../../../src/apps/cli/dev/contract.js";
+import type { AccessRules } from "../../../src/framework/access/rule.js";
 
 /** "role sre or admin, and permission deploy". */
-export function ruleText(rules: Rule[]): string {
+export function ruleText(rules: AccessRules[]): string {
   if (rules.some(({ roles, permissions }) => roles?.length === 0 || permissions?.length === 0)) return "nobody";
   const needs = rules.flatMap(({ roles, permissions }) => [
     roles && `role ${roles.join(" or ")}`,

@@ -1,38 +1,42 @@
 // An item's history, from git's log and blame. It has no text but today's, so it needs no rule of its own.
 
+import { Turns } from "../../../delivery/marketplace/turns.js";
 import { ErrorCode, MCPError } from "../../../framework/protocol/errors.js";
 import type { Entry } from "../../../framework/sources/entry.js";
 import { type Bundle, isSkill, type PromptFile } from "../../../framework/sources/library.js";
 import { blobId } from "../../../library/trees/git/blobs.js";
 import { isInside, joinPath, parentOf, pathFrom } from "../../../library/trees/paths.js";
-import type { History } from "../contract.js";
+import type { ItemHistory } from "../contract.js";
 import type { Visitor } from "../visitor.js";
-import { Repository } from "./repository.js";
+import { GitHistory } from "./git-history.js";
 import { type TracedFile, traceFiles } from "./revisions.js";
-import { Turns } from "./turns.js";
 
-type File = Pick<PromptFile, "path" | "bytes">;
+type ServedFile = Pick<PromptFile, "path" | "bytes">;
 
 /** An item that the server has just agreed to give the visitor, with only the files that they may see. */
 export interface Traced {
   entry: Entry;
-  file: File & Pick<PromptFile, "used">;
+  file: ServedFile & Pick<PromptFile, "used">;
   bundle?: Bundle;
 }
 
 const MOST_REVISIONS = 100;
+const READ_AT_ONCE = 4;
+const MOST_FOR_A_VISITOR = 16;
 
 export class Histories {
-  readonly #turns = new Turns();
+  readonly #turns = new Turns(READ_AT_ONCE);
 
   /** The newest `limit` changes. */
-  async read(visitor: Visitor, item: Traced, limit: number): Promise<History> {
+  async read(visitor: Visitor, item: Traced, limit: number): Promise<ItemHistory> {
     await visitor.requireWholeFiles();
     const most = Math.max(1, Math.min(Math.floor(limit), MOST_REVISIONS));
+    const userId = visitor.caller?.userId ?? "";
+    if (this.#turns.countFor(userId) >= MOST_FOR_A_VISITOR) {
+      throw new MCPError(ErrorCode.RateLimited, "You have asked for many histories at once. Try again in a moment.");
+    }
     try {
-      const { revisions, hasMore } = await this.#turns.take(visitor.caller?.userId ?? "", () =>
-        readHistory(visitor, item, most),
-      );
+      const { revisions, hasMore } = await this.#turns.run(userId, () => readHistory(visitor, item, most));
       return { revisions, hasMore: hasMore && most < MOST_REVISIONS };
     } catch (error) {
       throw visitor.signal.aborted ? new MCPError(ErrorCode.Unavailable, "The request was abandoned.") : error;
@@ -40,10 +44,10 @@ export class Histories {
   }
 }
 
-async function readHistory(visitor: Visitor, item: Traced, limit: number): Promise<History> {
+async function readHistory(visitor: Visitor, item: Traced, limit: number): Promise<ItemHistory> {
   const { entry, file, bundle } = item;
   const origin = entry.published?.source.origin;
-  const repository = origin && (await Repository.find(origin, visitor.signal));
+  const repository = origin && (await GitHistory.find(origin, visitor.signal));
   if (!repository) return { revisions: [], hasMore: false };
 
   const inGit = (path: string): string => joinPath(repository.folder, pathFrom(origin.path, path));
@@ -58,7 +62,7 @@ async function readHistory(visitor: Visitor, item: Traced, limit: number): Promi
 }
 
 /** Its own file, what that renders or attaches, and the files of its skill. */
-function listFiles({ file, bundle }: Traced): File[] {
+function listFiles({ file, bundle }: Traced): ServedFile[] {
   const inSkill = (bundle && isSkill(bundle) ? bundle.files : []).map(({ path, bytes }) => ({
     path: joinPath(parentOf(file.path), path),
     bytes,
@@ -68,7 +72,7 @@ function listFiles({ file, bundle }: Traced): File[] {
 }
 
 /** In a channel, a file that is the branch's and not stable's has the branch's history. */
-async function fromBranch(repository: Repository, branch: string, files: TracedFile[]): Promise<TracedFile[]> {
+async function fromBranch(repository: GitHistory, branch: string, files: TracedFile[]): Promise<TracedFile[]> {
   const paths = files.map(({ pathInGit }) => pathInGit);
   const ids = await repository.differences(repository.commit, branch, paths);
   return files.map((file) =>

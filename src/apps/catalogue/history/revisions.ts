@@ -2,8 +2,8 @@
 
 import { ensured } from "../../../framework/support/maps.js";
 import { isInside } from "../../../library/trees/paths.js";
-import type { History, Revision } from "../contract.js";
-import type { BlamedLine, Commit, Repository } from "./repository.js";
+import type { ItemHistory, Revision } from "../contract.js";
+import type { BlamedLine, GitHistory, LoggedCommit } from "./git-history.js";
 
 /** A file as it is served today. */
 export interface TracedFile {
@@ -22,18 +22,18 @@ const MOST_IN_A_FOLDER = 500;
 
 /** The files in `folder` are looked up together. */
 export async function traceFiles(
-  repository: Repository,
+  repository: GitHistory,
   files: TracedFile[],
   folder: string | undefined,
   limit: number,
-): Promise<History> {
+): Promise<ItemHistory> {
   // One more than is shown takes the blame for all older lines.
   const logs = await logFiles(repository, files, folder, limit + 1);
   const commits = new Map([...logs.values()].flat().map((commit) => [commit.id, commit]));
   const ids = files.length > 1 ? await repository.order([...new Set(files.map(({ from }) => from))]) : commits.keys();
   const newest = [...ids].flatMap((id) => commits.get(id) ?? []).slice(0, limit);
 
-  const changed = new Map<Commit["id"], Revision["files"]>(newest.map(({ id }) => [id, []]));
+  const changed = new Map<LoggedCommit["id"], Revision["files"]>(newest.map(({ id }) => [id, []]));
   let blamed = 0;
   for (const [file, log] of logs) {
     const shown = log.filter(({ id }) => changed.has(id));
@@ -63,13 +63,13 @@ export async function traceFiles(
 
 /** A file's log ends where it was added: an earlier file at its path was another. */
 async function logFiles(
-  repository: Repository,
+  repository: GitHistory,
   files: TracedFile[],
   folder: string | undefined,
   most: number,
-): Promise<Map<TracedFile, Commit[]>> {
-  const asked = new Map<string, Promise<Commit[]>>();
-  const logs = new Map<TracedFile, Commit[]>();
+): Promise<Map<TracedFile, LoggedCommit[]>> {
+  const asked = new Map<string, Promise<LoggedCommit[]>>();
+  const logs = new Map<TracedFile, LoggedCommit[]>();
   for (const file of files) {
     const { from, pathInGit } = file;
     const path = folder && isInside(pathInGit, folder) ? folder : pathInGit;
@@ -84,8 +84,8 @@ async function logFiles(
 }
 
 /** A folder's file may have been edited since its last commit, and a line that is gone from it is not shown. */
-async function blameTodaysLines(repository: Repository, file: TracedFile, log: Commit[]): Promise<BlamedLine[]> {
-  const [newest, oldest] = [log[0] as Commit, log.at(-1) as Commit];
+async function blameTodaysLines(repository: GitHistory, file: TracedFile, log: LoggedCommit[]): Promise<BlamedLine[]> {
+  const [newest, oldest] = [log[0] as LoggedCommit, log.at(-1) as LoggedCommit];
   if (file.bytes.includes(0)) return [];
   const today = new Set(new TextDecoder().decode(file.bytes).split(/\r?\n/));
   const lines = await repository.blame(oldest.id, newest.id, file.pathInGit).catch(() => []);

@@ -8,7 +8,7 @@ import type { ServerInternals } from "../../../framework/server/internals.js";
 import { HttpError } from "../../../framework/transport/http/http-error.js";
 import type { IssuerClient, Tokens } from "./issuer-client.js";
 
-export interface Identity {
+export interface IssuedIdentity {
   /** Those of a token for this server, or else the ID token's. `sub` is the user's id. */
   claims: JsonObject;
   /** What the ID token adds to a token for this server, which often lacks a name and an address. */
@@ -29,7 +29,7 @@ export class Identities {
   }
 
   /** Nothing, if these tokens admit nobody. A refresh may bring no ID token, and then `earlier` fills in. */
-  async identify(tokens: Tokens, earlier?: Identity): Promise<Identity | undefined> {
+  async identify(tokens: Tokens, earlier?: IssuedIdentity): Promise<IssuedIdentity | undefined> {
     if (earlier?.needsNaming) return this.#identifyByOpenId(tokens, earlier);
     try {
       const caller = (await this.#server.serving.authenticate(`Bearer ${tokens.accessToken}`)) as Caller;
@@ -42,19 +42,22 @@ export class Identities {
     }
   }
 
-  makeCaller({ claims, profile }: Identity, accessToken: string): Promise<Caller> {
+  makeCaller({ claims, profile }: IssuedIdentity, accessToken: string): Promise<Caller> {
     return callerOf({ ...claims, ...profile }, accessToken, this.#oauth);
   }
 
   /** Throws while the library cannot say, since a broken manifest would otherwise empty everybody's laptop. */
-  admits({ needsNaming }: Identity, caller: Caller): boolean {
+  admits({ needsNaming }: IssuedIdentity, caller: Caller): boolean {
     const { registry } = this.#server;
     if (!needsNaming || registry.names(caller)) return true;
     if (registry.isReady && !registry.isIncomplete) return false;
     throw new HttpError(503, "The library cannot be read just now, so it cannot say who is let in.");
   }
 
-  async #identifyByOpenId({ accessToken, idClaims }: Tokens, earlier?: Identity): Promise<Identity | undefined> {
+  async #identifyByOpenId(
+    { accessToken, idClaims }: Tokens,
+    earlier?: IssuedIdentity,
+  ): Promise<IssuedIdentity | undefined> {
     const subject = idClaims?.sub ?? earlier?.claims.sub;
     if (typeof subject !== "string") return undefined;
     const userInfo = await this.#issuer.fetchUserInfo(accessToken, subject);

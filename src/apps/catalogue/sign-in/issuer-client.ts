@@ -36,7 +36,7 @@ export interface IssuerOptions {
 }
 
 /** How the issuer is asked. */
-export interface Terms {
+export interface IssuerTerms {
   /** Set once it has said that it makes no tokens for this server. */
   omitsResource?: boolean;
   /** The person is asked, which some issuers need before they give a refresh token. */
@@ -44,7 +44,7 @@ export interface Terms {
 }
 
 /** What must be kept, in secret, while somebody is at the issuer. */
-export interface Attempt extends Terms {
+export interface Attempt extends IssuerTerms {
   request: CodeRequest;
   scope: string;
 }
@@ -91,7 +91,7 @@ export class IssuerClient {
    * The attempt names its client, so that any replica can finish what this one has begun. `earlier` is the one that this
    * person has consented to, which may be another replica's.
    */
-  async begin(earlier: oauth.Client | undefined, terms: Terms): Promise<{ page: string; attempt: Attempt }> {
+  async begin(earlier: oauth.Client | undefined, terms: IssuerTerms): Promise<{ page: string; attempt: Attempt }> {
     const { requiredScopes = [], wantsRefreshToken } = this.#options;
     const issuer = await this.#issuer();
     const client = (!this.isVouchedFor && earlier) || (await this.#client());
@@ -140,7 +140,7 @@ export class IssuerClient {
     return undefined;
   }
 
-  async #authority({ omitsResource }: Terms): Promise<{ issuer: oauth.AuthorizationServer; resource?: string }> {
+  async #authority({ omitsResource }: IssuerTerms): Promise<{ issuer: oauth.AuthorizationServer; resource?: string }> {
     return { issuer: await this.#issuer(), resource: omitsResource ? undefined : this.#options.resource };
   }
 

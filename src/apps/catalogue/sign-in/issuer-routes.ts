@@ -8,9 +8,9 @@ import type { LooseObject } from "../../../framework/protocol/types.js";
 import type { Logger } from "../../../framework/support/logger.js";
 import { SealedCookie } from "./cookie.js";
 import type { Identities } from "./identity.js";
-import type { Attempt, IssuerClient, Terms } from "./issuer-client.js";
+import type { Attempt, IssuerClient, IssuerTerms } from "./issuer-client.js";
 import type { Owners } from "./owners.js";
-import type { Sessions } from "./sessions.js";
+import type { BrowserSessions } from "./sessions.js";
 
 const SIGN_IN_SECONDS = 15 * 60;
 const LONGEST_PAGE_QUERY = 1000;
@@ -25,7 +25,7 @@ interface Trip {
 interface IssuerRoutesParts {
   issuer: IssuerClient;
   identities: Identities;
-  sessions: Sessions;
+  sessions: BrowserSessions;
   owners: Owners | undefined;
   seal: Seal;
   logger: Logger;
@@ -36,7 +36,12 @@ export function issuerRoutes({ issuer, identities, sessions, owners, seal, logge
   const options = { name: "cuecard-sign-in", sameSite: "Lax", lifeSeconds: SIGN_IN_SECONDS } as const;
   const cookie = new SealedCookie<{ attempt?: Attempt; trip: Trip }>(seal, options);
 
-  async function sendToIssuer(c: Context, trip: Trip, client: Client | undefined, terms: Terms): Promise<Response> {
+  async function sendToIssuer(
+    c: Context,
+    trip: Trip,
+    client: Client | undefined,
+    terms: IssuerTerms,
+  ): Promise<Response> {
     const { page, attempt } = await issuer.begin(client, terms);
     await cookie.write(c, { attempt, trip });
     return c.redirect(page);

@@ -2,13 +2,14 @@ import { type Context, Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import type { Caller } from "../../../framework/access/caller.js";
 import type { Logger } from "../../../framework/support/logger.js";
+import { readFields } from "../body.js";
 import type { PersonalKeys } from "./personal-keys.js";
-import type { Sessions } from "./sessions.js";
+import type { BrowserSessions } from "./sessions.js";
 
 const LABEL = /^\P{Cc}{1,100}$/u;
 
 interface KeyRoutesParts {
-  sessions: Sessions;
+  sessions: BrowserSessions;
   personalKeys: PersonalKeys | undefined;
   isAdmin(caller: Caller): boolean;
   logger: Logger;
@@ -36,7 +37,7 @@ export function keyRoutes({ sessions, personalKeys, isAdmin, logger }: KeyRoutes
   routes.post("/", async (c) => {
     const { ownUserId } = await requireVisitor(c);
     if (!ownUserId) return c.text("Only a sign-in at your identity provider makes a key.", 403);
-    const { label } = Object(await c.req.json().catch(() => undefined));
+    const { label } = await readFields(c);
     if (typeof label !== "string" || !LABEL.test(label)) return c.text("A key's label has 1 to 100 characters.", 400);
     const made = await personalKeys.make(ownUserId, label);
     if (!made) return c.text("Sign out, and sign in again first.", 403);
@@ -46,7 +47,7 @@ export function keyRoutes({ sessions, personalKeys, isAdmin, logger }: KeyRoutes
 
   routes.post("/end", async (c) => {
     const { caller, ownUserId } = await requireVisitor(c);
-    const { id } = Object(await c.req.json().catch(() => undefined));
+    const { id } = await readFields(c);
     const mayEndAny = isAdmin(caller);
     const mayTry = typeof id === "string" && (mayEndAny || ownUserId !== undefined);
     const isEnded = mayTry && (await personalKeys.end(id, mayEndAny ? undefined : ownUserId));

@@ -5,7 +5,7 @@ import type { Seal } from "../../../framework/core/asking/seal.js";
 import { hashOf } from "../../../framework/storage/key-records.js";
 import type { Records } from "../../../framework/storage/records.js";
 import type { Logger } from "../../../framework/support/logger.js";
-import type { Identities, Identity } from "./identity.js";
+import type { Identities, IssuedIdentity } from "./identity.js";
 import type { IssuerClient, OfflineGrant } from "./issuer-client.js";
 
 const MINUTE_MS = 60_000;
@@ -18,9 +18,9 @@ const RETRY_AFTER_REFUSAL_MS = 5 * MINUTE_MS;
 export const OWNER_ID_LENGTH = 20;
 
 /** Times are in milliseconds since the epoch. */
-export interface Owner {
+export interface KeyOwner {
   issuer: string;
-  identity: Identity;
+  identity: IssuedIdentity;
   /** When the issuer last said so. */
   checkedAt: number;
   /** An `OfflineGrant`. */
@@ -40,7 +40,7 @@ export interface StoredKey {
 }
 
 interface OwnersParts {
-  records: Records<Owner>;
+  records: Records<KeyOwner>;
   issuerUrl: string;
   issuer: IssuerClient;
   identities: Identities;
@@ -65,13 +65,13 @@ export class Owners {
   }
 
   /** What an earlier issuer said counts no more. */
-  async read(id: string): Promise<Owner | undefined> {
+  async read(id: string): Promise<KeyOwner | undefined> {
     const owner = await this.#parts.records.read(id);
     return owner?.issuer === this.#parts.issuerUrl ? owner : undefined;
   }
 
   /** Gives the changed record, or nothing if there is none. */
-  changeKeys(id: string, change: (keys: StoredKey[]) => StoredKey[]): Promise<Owner | undefined> {
+  changeKeys(id: string, change: (keys: StoredKey[]) => StoredKey[]): Promise<KeyOwner | undefined> {
     const { records } = this.#parts;
     return records.withLock(id, async () => {
       const before = await this.read(id);
@@ -82,7 +82,7 @@ export class Owners {
   }
 
   /** Renews their keys, and says whether these now have a refresh token. Some issuers give one only the first time. */
-  recordSignIn(identity: Identity, given: OfflineGrant | undefined): Promise<boolean> {
+  recordSignIn(identity: IssuedIdentity, given: OfflineGrant | undefined): Promise<boolean> {
     const { records, issuerUrl, seal } = this.#parts;
     const id = this.deriveId(identity.claims.sub as string);
     return records.withLock(id, async () => {
@@ -120,7 +120,7 @@ export class Owners {
     });
   }
 
-  async #askIssuer(id: string, owner: Owner): Promise<Identity | undefined> {
+  async #askIssuer(id: string, owner: KeyOwner): Promise<IssuedIdentity | undefined> {
     const { issuer, identities, seal } = this.#parts;
     const grant = await this.#openGrant(id, owner);
     const tokens = grant && (await issuer.refresh(grant));
@@ -131,22 +131,22 @@ export class Owners {
   }
 
   /** Reads anew, since a slow issuer can outlast the lock, and a key may have been ended meanwhile. */
-  async #amend(id: string, fields: Partial<Owner>): Promise<void> {
+  async #amend(id: string, fields: Partial<KeyOwner>): Promise<void> {
     const owner = await this.read(id);
     if (owner) await this.#parts.records.write(id, { ...owner, ...fields });
   }
 
-  async #openGrant(id: string, { sealedGrant }: Owner): Promise<OfflineGrant | undefined> {
+  async #openGrant(id: string, { sealedGrant }: KeyOwner): Promise<OfflineGrant | undefined> {
     return sealedGrant === undefined ? undefined : this.#parts.seal.open(sealedGrant, id);
   }
 }
 
-export function isDue({ sealedGrant, refreshAt }: Owner): boolean {
+export function isDue({ sealedGrant, refreshAt }: KeyOwner): boolean {
   return sealedGrant !== undefined && Date.now() >= refreshAt;
 }
 
 /** The issuer is asked again when its token runs out, as a host would ask. */
-function checkedNow(identity: Identity): Pick<Owner, "identity" | "checkedAt" | "refreshAt"> {
+function checkedNow(identity: IssuedIdentity): Pick<KeyOwner, "identity" | "checkedAt" | "refreshAt"> {
   const now = Date.now();
   const { exp } = identity.claims;
   const tokenEnd = typeof exp === "number" ? exp * 1000 : Number.POSITIVE_INFINITY;

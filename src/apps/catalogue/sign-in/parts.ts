@@ -12,7 +12,7 @@ import { Owners } from "./owners.js";
 import { PersonalKeys } from "./personal-keys.js";
 import type { SignOuts } from "./sessions.js";
 
-export interface SignInOptions {
+interface SignInOptions {
   /** Without Redis, what must outlive the process is kept in its folder `sign-in`. */
   data?: string;
   client?: IssuerOptions["client"];

@@ -13,7 +13,7 @@ import { finishesWithin } from "../../../framework/support/timers.js";
 import { HttpError } from "../../../framework/transport/http/http-error.js";
 import type { NewPersonalKey, PersonalKey } from "./contract.js";
 import type { Identities } from "./identity.js";
-import { isDue, OWNER_ID_LENGTH, type Owner, type Owners, type StoredKey } from "./owners.js";
+import { isDue, type KeyOwner, OWNER_ID_LENGTH, type Owners, type StoredKey } from "./owners.js";
 
 const HOUR_MS = 3600_000;
 /** With the owner's id, a key is as long as one from a key file. */
@@ -49,7 +49,7 @@ export class PersonalKeys implements OpenKeys {
     const ownerId = KEY.exec(key)?.[1];
     if (!ownerId) return undefined;
     const sha256 = hashOf(key);
-    const findKey = (owner: Owner | undefined): StoredKey | undefined =>
+    const findKey = (owner: KeyOwner | undefined): StoredKey | undefined =>
       owner?.keys.find((each) => each.sha256 === sha256);
 
     let owner = await owners.read(ownerId);
@@ -144,7 +144,7 @@ export class PersonalKeys implements OpenKeys {
   }
 }
 
-function trustedUntil({ expiresAt, checkedAt }: Owner): number {
+function trustedUntil({ expiresAt, checkedAt }: KeyOwner): number {
   return expiresAt ?? checkedAt + HOUR_MS;
 }
 
@@ -156,7 +156,7 @@ function makeKeyId(ownerId: string, { sha256 }: StoredKey): string {
   return `${ownerId}-${sha256.slice(0, 16)}`;
 }
 
-function describeKey(ownerId: string, { identity, expiresAt }: Owner, key: StoredKey): PersonalKey {
+function describeKey(ownerId: string, { identity, expiresAt }: KeyOwner, key: StoredKey): PersonalKey {
   const { sub, name, email } = { ...identity.claims, ...identity.profile };
   const text = (claim: unknown): string | undefined => (typeof claim === "string" && claim) || undefined;
   const date = (time: number | undefined): string | undefined => (time ? new Date(time).toISOString() : undefined);

@@ -9,35 +9,36 @@ import { hashOf } from "../../../framework/storage/key-records.js";
 import type { Records } from "../../../framework/storage/records.js";
 import { HttpError } from "../../../framework/transport/http/http-error.js";
 import { SealedCookie } from "./cookie.js";
-import type { Identities, Identity } from "./identity.js";
+import type { Identities, IssuedIdentity } from "./identity.js";
 
 const SESSION_SECONDS = 12 * 3600;
 const MOST_SIGN_OUTS = 100;
 
 /** `client` is set after a sign-in at the issuer. */
-export type Credential =
-  { token: string; client?: Client; profile?: Identity["profile"] } | { identity: Identity; client: Client };
+type Credential =
+  | { token: string; client?: Client; profile?: IssuedIdentity["profile"] }
+  | { identity: IssuedIdentity; client: Client };
 
 /** `serial` tells one person's sessions apart, and orders them: it is when this one began, with a random fraction. */
-type Session = Credential & { holder: string; serial: number };
+type BrowserSession = Credential & { holder: string; serial: number };
 
 /** Of one holder: the serials of the newest sessions that they have ended, in order. */
 export interface SignOuts {
   serials: number[];
 }
 
-export interface SessionState {
+export interface SignedIn {
   /** Absent if nobody has signed in, or their token or key is good no more. */
   caller?: Caller;
   isFromIssuer?: boolean;
   client?: Client;
 }
 
-export class Sessions {
+export class BrowserSessions {
   readonly #server: ServerInternals;
   readonly #identities: Identities | undefined;
   readonly #signOuts: Records<SignOuts>;
-  readonly #cookie: SealedCookie<Session>;
+  readonly #cookie: SealedCookie<BrowserSession>;
 
   constructor(server: ServerInternals, identities: Identities | undefined, signOuts: Records<SignOuts>) {
     this.#server = server;
@@ -49,7 +50,7 @@ export class Sessions {
   }
 
   /** Who has sent a request. */
-  async find(c: Context): Promise<SessionState> {
+  async find(c: Context): Promise<SignedIn> {
     const session = await this.#read(c);
     if (!session) return {};
     return { caller: await this.#findCaller(session), isFromIssuer: Boolean(session.client), client: session.client };
@@ -77,7 +78,7 @@ export class Sessions {
     this.#cookie.clear(c);
   }
 
-  async #read(c: Context): Promise<Session | undefined> {
+  async #read(c: Context): Promise<BrowserSession | undefined> {
     const session = await this.#cookie.read(c);
     if (!session?.holder) return undefined;
     const ended = await this.#listEnded(session.holder);

@@ -3,7 +3,7 @@ import type { Host } from "../../../framework/hosts/host.js";
 import type { LoadReport } from "../../../library/index.js";
 import { hostsIn } from "../flags/hosts.js";
 import { targetKind } from "../target-kind.js";
-import { annotationOf } from "../terminal/annotation.js";
+import { writeAnnotation } from "../terminal/annotation.js";
 import { note, paint, printJson, printLines, severityLabel } from "../terminal/output.js";
 import { count, oneLine } from "../terminal/text.js";
 
@@ -24,7 +24,7 @@ export async function check(path: string, flags: CheckFlags): Promise<number> {
 
   if (flags.json) await printJson(report);
   else {
-    await printLines(flags.format === "github" ? report.problems.map(annotationOf) : linesOf(report, flags));
+    await printLines(flags.format === "github" ? report.problems.map(writeAnnotation) : describeReport(report, flags));
     note(
       `Checked ${count(report.prompts.length, "prompt")}: ${count(errors, "error")}, ${count(warnings, "warning")}.`,
     );
@@ -32,7 +32,7 @@ export async function check(path: string, flags: CheckFlags): Promise<number> {
   return errors > 0 || (flags.strict && warnings > 0) ? 1 : 0;
 }
 
-function linesOf({ skipped, problems }: LoadReport, { quiet }: CheckFlags): string[] {
+function describeReport({ skipped, problems }: LoadReport, { quiet }: CheckFlags): string[] {
   return [
     ...(quiet ? [] : skipped).map(({ file, reason }) => paint("dim", oneLine(`Passed over ${file}: ${reason}`))),
     ...problems.map(

@@ -5,7 +5,7 @@ import { readSides } from "../../../library/review/diff/read.js";
 import { UsageError } from "../errors.js";
 import { diffAsMarkdown } from "../review/diff-markdown.js";
 import { diffAsText } from "../review/diff-text.js";
-import { inline, sectionsOf } from "../review/outline.js";
+import { inline, outlineSections } from "../review/outline.js";
 import { targetKind } from "../target-kind.js";
 import { complain, note, printJson, printLines } from "../terminal/output.js";
 
@@ -38,7 +38,7 @@ async function report(folder: string, revision: string, { format, failOn, data }
   else await printLines(format === "markdown" ? diffAsMarkdown(comparison) : diffAsText(comparison));
 
   // Stdout may have gone to a file, and a CI job's log must still say why it failed.
-  const failed = sectionsOf(comparison.changes, MOST_REASONS).filter(({ impact }) => failOn?.includes(impact));
+  const failed = outlineSections(comparison.changes, MOST_REASONS).filter(({ impact }) => failOn?.includes(impact));
   for (const { impact, headlines } of failed) {
     for (const headline of headlines) complain("error", `--fail-on ${impact}: ${inline(headline.toJSON())}`);
   }

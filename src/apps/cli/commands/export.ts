@@ -2,16 +2,17 @@ import { resolve } from "node:path";
 import { readExportRecord, writeExport } from "../../../delivery/export/folder.js";
 import { deliver } from "../../../delivery/hosts/deliver.js";
 import { MARKETPLACE_HOSTS } from "../../../delivery/hosts/folders.js";
-import { realPathOf } from "../../../delivery/sync/folders.js";
-import type { Origin } from "../../../delivery/sync/origins/origin.js";
+import { resolveLinks } from "../../../delivery/sync/folders.js";
+import type { ShareOrigin } from "../../../delivery/sync/origins/origin.js";
 import { type Contents, itemFiles, type Share } from "../../../framework/share/share.js";
 import { didYouMean } from "../../../framework/support/text.js";
 import { isInside } from "../../../library/trees/paths.js";
 import { UsageError } from "../errors.js";
 import { hostsIn } from "../flags/hosts.js";
-import { omissionLists } from "../sync/summary.js";
-import { type OpenFlags, openSyncTarget } from "../sync/target.js";
-import { complain, printLines } from "../terminal/output.js";
+import { openSyncTarget } from "../sync/open.js";
+import { complainOfFaults, omissionLists } from "../sync/summary.js";
+import type { OpenFlags } from "../sync/target.js";
+import { printLines } from "../terminal/output.js";
 import { count, oneLine } from "../terminal/text.js";
 
 interface ExportFlags extends OpenFlags {
@@ -25,11 +26,11 @@ export async function exportLibrary(path: string, folder: string, flags: ExportF
   const before = readExportRecord(folder);
   const target = await openSyncTarget(path, flags);
   try {
-    if (target.folder && isInside(realPathOf(resolve(folder)), target.folder)) {
+    if (target.folder && isInside(resolveLinks(resolve(folder)), target.folder)) {
       throw new UsageError(`'${folder}' is inside the library, which would then read its own export.`);
     }
     const { share, faults, withheld } = await target.origin.list({ protocol: undefined, ids: [] });
-    for (const { id, reason } of faults) complain("error", id ? `${id}: ${reason}` : reason);
+    complainOfFaults(faults);
     // What is missing would be taken from everybody who uses the export.
     if (faults.length > 0 || withheld)
       throw new Error(`Nothing was exported, since ${withheld ?? "the library has errors"}.`);
@@ -57,7 +58,7 @@ function refuseUnknownSources({ sources }: Share, chosen: string[]): void {
   if (unknown) throw new UsageError(`--with: there is no source '${unknown}'.${didYouMean(unknown, names)}`);
 }
 
-async function readAll(origin: Origin, share: Share): Promise<Contents> {
+async function readAll(origin: ShareOrigin, share: Share): Promise<Contents> {
   const orders = share.sources.flatMap((source) => [
     ...source.plugins.map(({ path, files }) => ({ id: path, files })),
     ...source.items.map((item) => ({ id: item.id, files: itemFiles(item) })),

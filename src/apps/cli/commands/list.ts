@@ -2,7 +2,8 @@ import { Caller } from "../../../framework/access/caller.js";
 import type { McpClient } from "../../../framework/client/client.js";
 import { ErrorCode, MCPError } from "../../../framework/protocol/errors.js";
 import { parseComponentUri } from "../../../framework/sources/component-uri.js";
-import { COMPONENT_KINDS, type ComponentKind, isReadableKind } from "../../../framework/sources/entry.js";
+import type { ComponentKind } from "../../../framework/sources/entry.js";
+import { componentCard, listComponents } from "../../catalogue/components.js";
 import { type QueryFlags, withClient } from "../client.js";
 import { callerFrom } from "../flags/caller.js";
 import type { Target } from "../target.js";
@@ -49,12 +50,13 @@ export function list(path: string, flags: QueryFlags): Promise<number> {
 function componentsIn({ server }: Target, flags: QueryFlags): ListedComponent[] {
   const as = callerFrom(flags);
   const view = server.internals.registry.viewFor(as && Caller.local(as));
-  return COMPONENT_KINDS.flatMap((kind) =>
-    view.list(kind).map(({ name, entry }) => {
-      const isAllowed = isReadableKind(kind) || entry.published?.source.allow?.includes(kind);
-      return { kind, name, description: entry.item.description, isLeftOut: isAllowed ? undefined : true };
-    }),
-  );
+  const cards = listComponents(view).map(componentCard);
+  return cards.map(({ kind, listing: { name, description = "" }, isLeftOut }) => ({
+    kind,
+    name,
+    description,
+    isLeftOut,
+  }));
 }
 
 /** Hooks and MCP settings are never served over MCP, so a running server shows none. */

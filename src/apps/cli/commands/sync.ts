@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { FOLDER_HOSTS } from "../../../delivery/hosts/folders.js";
-import { hostsOnThisMachine, realPathOf, type Scope } from "../../../delivery/sync/folders.js";
+import { hostsOnThisMachine, resolveLinks, type SyncScope } from "../../../delivery/sync/folders.js";
 import { isChange } from "../../../delivery/sync/outcome.js";
 import { type SyncOptions, type SyncReport, sync as syncFolders, unsync } from "../../../delivery/sync/sync.js";
 import type { Host, ServerAddress } from "../../../framework/hosts/host.js";
@@ -10,8 +10,9 @@ import { UsageError } from "../errors.js";
 import { hostsIn } from "../flags/hosts.js";
 import { installation } from "../installation.js";
 import { LastReading } from "../sync/last-reading.js";
-import { summarize } from "../sync/summary.js";
-import { type OpenFlags, openForOneRun, openSyncTarget, type SyncTarget, targetId } from "../sync/target.js";
+import { openForOneRun, openSyncTarget } from "../sync/open.js";
+import { complainOfFaults, hasFailures, summarize } from "../sync/summary.js";
+import { type OpenFlags, type SyncTarget, targetId } from "../sync/target.js";
 import { watch } from "../sync/watch.js";
 import { complain, note, paint, printLines } from "../terminal/output.js";
 import { Progress } from "../terminal/progress.js";
@@ -21,7 +22,7 @@ interface SyncFlags extends OpenFlags {
   for?: string[];
   with?: string[];
   without?: string[];
-  scope: Scope["name"];
+  scope: SyncScope["name"];
   check?: boolean;
   remove?: boolean;
 }
@@ -29,19 +30,21 @@ interface SyncFlags extends OpenFlags {
 export async function sync(path: string, flags: SyncFlags): Promise<number> {
   // One run ends before optimized code has paid for its compiling, which would take a third of its processor time.
   if (!flags.watch) setFlagsFromString("--no-turbofan");
-  const scope = scopeOf(flags);
+  const scope = chooseScope(flags);
   const options: SyncOptions = {
     target: targetId(path, scope),
     scope,
-    hosts: hostsOf(flags),
+    hosts: chooseHosts(flags),
     with: flags.with,
     without: flags.without,
     version: installation.version,
     check: flags.check,
     onWait: () => note("Waiting for another sync to finish."),
   };
-  if (flags.remove && !flags.check) LastReading.forget(resolve(path), flags.data);
-  if (flags.remove) return tell(await withProgress(options, unsync), scope, flags);
+  if (flags.remove) {
+    if (!flags.check) LastReading.forget(resolve(path), flags.data);
+    return tell(await withProgress(options, unsync), scope, flags);
+  }
 
   const target = await (flags.watch ? openSyncTarget : openForOneRun)(path, flags);
   const run = async (): Promise<SyncReport> => {
@@ -60,13 +63,13 @@ export async function sync(path: string, flags: SyncFlags): Promise<number> {
   }
 }
 
-function scopeOf({ scope: name }: SyncFlags): Scope {
-  const [home, here] = [realPathOf(homedir()), realPathOf(process.cwd())];
+function chooseScope({ scope: name }: SyncFlags): SyncScope {
+  const [home, here] = [resolveLinks(homedir()), resolveLinks(process.cwd())];
   if (name === "project" && here === home) throw new UsageError("This is the home folder. For it, use --scope user.");
   return { name, root: name === "user" ? home : here };
 }
 
-function hostsOf(flags: SyncFlags): Host[] {
+function chooseHosts(flags: SyncFlags): Host[] {
   if (!flags.for) return flags.remove ? [...FOLDER_HOSTS] : hostsOnThisMachine(homedir());
   return hostsIn(flags.for, FOLDER_HOSTS);
 }
@@ -77,15 +80,15 @@ function withProgress(options: SyncOptions, work: (options: SyncOptions) => Prom
 }
 
 /** Prints the report, and gives the exit code. */
-async function tell(report: SyncReport, scope: Scope, flags: SyncFlags, target?: SyncTarget): Promise<number> {
+async function tell(report: SyncReport, scope: SyncScope, flags: SyncFlags, target?: SyncTarget): Promise<number> {
   const { outcomes, faults } = report;
   if (report.isKeyRemoved) complain("warning", "Your key has been removed, so the library has nothing for you.");
-  for (const { id, reason } of faults) complain("error", id ? `${id}: ${reason}` : reason);
+  complainOfFaults(faults);
   const settings = async (hosts: Host[]): Promise<string[]> =>
     target ? settingsFor(await target.address(), report.name ?? "prompts", hosts) : [];
   await printLines(await summarize(report, { ...flags, scope, settings }));
-  const hasFailed = faults.length > 0 || outcomes.some(({ result }) => result === "failed");
-  return hasFailed || (flags.check && outcomes.some((outcome) => isChange(outcome) || outcome.isBehind)) ? 1 : 0;
+  const isOutOfDate = flags.check && outcomes.some((outcome) => isChange(outcome) || outcome.isBehind);
+  return hasFailures(report) || isOutOfDate ? 1 : 0;
 }
 
 async function settingsFor(address: ServerAddress, name: string, hosts: Host[]): Promise<string[]> {

@@ -23,7 +23,7 @@ interface TestFlags {
 }
 
 /** What is tested, and where its tests lie. */
-interface Subject {
+interface Tested {
   server: MCPServer;
   tree: FileTree;
   /** What stands in front of the paths that are shown. */
@@ -43,7 +43,7 @@ export async function test(path: string, { update = false, data }: TestFlags): P
     for (const library of tests.libraries) note(`Passed over ${join(folder, library)}: a library of its own.`);
     for await (const result of runTests(tests, new Judge(server, unserved), { folder, update })) {
       results.push(result);
-      await printLines(linesOf(result, oneLine(join(folder, result.path)), update));
+      await printLines(describeFile(result, oneLine(join(folder, result.path)), update));
     }
   } finally {
     await server.close();
@@ -51,18 +51,18 @@ export async function test(path: string, { update = false, data }: TestFlags): P
   if (results.every(({ passed, failed }) => passed + failed.length === 0)) {
     throw new Error(`There are no tests: no file in ${folder ? `'${folder}'` : "the commit"} is named *.test.yaml.`);
   }
-  await printLines(["", summaryOf(results, update)]);
+  await printLines(["", sumUp(results, update)]);
   return results.some(({ failed }) => failed.length > 0) ? 1 : 0;
 }
 
-async function openModule(path: string): Promise<Subject> {
+async function openModule(path: string): Promise<Tested> {
   const { server } = await openTarget(path);
   const reports = librariesOf(server).map(({ report }) => report);
   return { server, tree: new DiskTree(dirname(path)), folder: dirname(path), reports };
 }
 
 /** Of a git URL, it is the newest commit that is tested, whether or not that would be released. */
-async function openFiles(path: string, data: string | undefined): Promise<Subject> {
+async function openFiles(path: string, data: string | undefined): Promise<Tested> {
   const { tree, snapshot } = await readTarget(path, { data, onProgress: note });
   const folder = tree.commit ? "" : path;
   const { library, report, origin } = snapshot;
@@ -78,7 +78,7 @@ async function openFiles(path: string, data: string | undefined): Promise<Subjec
   return { server, tree, folder, reports: [report] };
 }
 
-function linesOf({ passed, failed, stale }: FileResult, file: string, update: boolean): string[] {
+function describeFile({ passed, failed, stale }: FileResult, file: string, update: boolean): string[] {
   const mark = failed.length > 0 ? paint("red", "✗") : paint("green", "✓");
   const cases = passed + failed.filter(({ title }) => title !== undefined).length;
   const heading = `${mark} ${file}${cases > 0 ? paint("dim", `  ${count(cases, "case")}`) : ""}`;
@@ -95,7 +95,7 @@ function linesOf({ passed, failed, stale }: FileResult, file: string, update: bo
   ];
 }
 
-function summaryOf(results: FileResult[], update: boolean): string {
+function sumUp(results: FileResult[], update: boolean): string {
   const total = (figure: (result: FileResult) => number): number =>
     results.reduce((sum, result) => sum + figure(result), 0);
   const failed = total((result) => result.failed.length);

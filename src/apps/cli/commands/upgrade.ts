@@ -17,12 +17,8 @@ export async function upgrade(folder: string, { data }: { data?: string }): Prom
     ...section("Errors that remain", remaining),
   ]);
   if (added.length > 0) note("Merge this change before you upgrade the servers. Older ones pass over it.");
-  else
-    note(
-      hasManifest
-        ? "The manifest needs no change."
-        : "No manifest is needed. With keys or OAuth, serve it with --public.",
-    );
+  else if (hasManifest) note("The manifest needs no change.");
+  else note("No manifest is needed. With keys or OAuth, serve it with --public.");
   return errors.length > 0 ? 1 : 0;
 }
 

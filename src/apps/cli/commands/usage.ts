@@ -55,7 +55,7 @@ async function showRows(report: UsageReport, { problems }: LibraryStatus, { unus
   const rows = cutOff === undefined ? judged : judged.filter(({ isServed, use }) => isServed && use === "unused");
   const unknown = judged.filter(({ use }) => use === "unknown").length;
   if (json) await printJson(rows);
-  else if (rows.length > 0) await printLines(tableOf(rows));
+  else if (rows.length > 0) await printLines(usageTable(rows));
   else note(cutOff === undefined ? "The server has no prompts." : "Nothing is known to be unused in that time.");
 
   note(`${count(report.count, "use")} by ${count(report.users, "known user")}, from ${report.from} to ${report.to}.`);
@@ -103,20 +103,20 @@ function shortTime(time: string): string {
   return time.slice(0, 16).replace("T", " ");
 }
 
-function tableOf(rows: UsageRow[]): string[] {
+function usageTable(rows: UsageRow[]): string[] {
   const cells = rows.map((row) => [
     row.name,
     row.isServed ? row.kind : "removed",
     ...(row.use === "unknown" ? ["unknown", "-"] : [String(row.count), String(row.users)]),
     row.lastUsed?.slice(0, 10) ?? "-",
-    largestOf(row.byHost),
-    largestOf(row.byVersion),
+    describeLargest(row.byHost),
+    describeLargest(row.byVersion),
   ]);
   const headings = ["NAME", "KIND", "COUNT", "USERS", "LAST USED", "HOSTS", "VERSIONS"];
   return table(headings, cells);
 }
 
-function largestOf(breakdown: Breakdown): string {
+function describeLargest(breakdown: Breakdown): string {
   const entries = Object.entries(breakdown).sort(([, a], [, b]) => b - a);
   const shown = entries.slice(0, SHOWN_PER_CELL).map(([key, uses]) => `${withShortDigest(key)} ${uses}`);
   return [...shown, ...(entries.length > shown.length ? ["…"] : [])].join(", ");

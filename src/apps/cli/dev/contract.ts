@@ -1,43 +1,39 @@
 // What the routes under /dev tell the page: only that which MCP itself does not carry.
 
+import type { AccessRules } from "../../../framework/access/rule.js";
 import type { JsonSchema } from "../../../framework/schema/json-schema.js";
 import type { Card, ComponentText } from "../../catalogue/contract.js";
 
 /** Those that MCP lists. */
-export type ListKind = "prompts" | "tools" | "resources" | "resourceTemplates";
-export type Kind = ListKind | ComponentText["kind"];
+export type ShownListKind = "prompts" | "tools" | "resources" | "resourceTemplates";
+export type ShownKind = ShownListKind | ComponentText["kind"];
 
 /** The components that a caller sees. */
-export type Components = (Card & { kind: Kind })[];
+export type Components = (Card & { kind: ShownKind })[];
 
-export interface Rule {
-  roles?: readonly string[];
-  permissions?: readonly string[];
-}
-
-export interface Place {
+export interface SourcePlace {
   /** Relative to the working directory, where it lies inside it. */
   file: string;
   line?: number;
 }
 
 /** As editors and terminals take it. */
-export function placeText({ file, line }: Place): string {
+export function placeText({ file, line }: SourcePlace): string {
   return line ? `${file}:${line}` : file;
 }
 
-export interface Failure {
+export interface ShownError {
   message: string;
   stack?: string;
-  place?: Place;
+  place?: SourcePlace;
 }
 
-export interface ModuleFailure extends Failure {
+export interface ModuleFailure extends ShownError {
   /** It threw while it loaded, is still loading, or threw later where nothing caught it. */
   stage: "loading" | "waiting" | "running";
 }
 
-export interface Problem extends Place {
+export interface ShownProblem extends SourcePlace {
   id: string;
   severity: "error" | "warning";
   message: string;
@@ -54,7 +50,7 @@ export interface Status {
   loaded: boolean;
   failure?: ModuleFailure;
   /** A caller must meet each of an item's rules. */
-  restricted: { kind: Kind; key: string; rules: Rule[] }[];
+  restricted: { kind: ShownKind; key: string; rules: AccessRules[] }[];
 }
 
 export interface Detail {
@@ -64,12 +60,13 @@ export interface Detail {
   component?: ComponentText;
   plugin?: string;
   /** Also for an item that has gone, if the page has shown it before. */
-  source?: Place;
+  source?: SourcePlace;
 }
 
 /** The file of each item, by `KIND:KEY`. */
 export type Paths = Record<string, string | undefined>;
 
+/** The same as the framework's, whose file needs Node's types. */
 export interface HostSetting {
   host: string;
   where: string;

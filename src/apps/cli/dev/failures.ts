@@ -4,14 +4,14 @@ import { stripVTControlCharacters } from "node:util";
 import { codeOf, messageOf } from "../../../framework/support/errors.js";
 import { ModuleError } from "../errors.js";
 import { firstPlace, locateFailure } from "../module/failure.js";
-import type { Failure, Place } from "./contract.js";
-import { placeOf } from "./places.js";
+import type { ShownError, SourcePlace } from "./contract.js";
+import { shownPlace } from "./places.js";
 
 const MOST_CAUSES = 8;
 
 /** An error as the page shows it, with its causes. `fallback` is blamed when no stack names a file of the user's. */
-export function failureOf(error: unknown, fallback: Place | undefined): Failure {
-  const chain = causesOf(error);
+export function describeError(error: unknown, fallback: SourcePlace | undefined): ShownError {
+  const chain = listCauses(error);
   const stacks = chain.flatMap((each) => (each instanceof Error && each.stack) || []);
   const named = stacks.map(firstPlace).find(Boolean);
   // The loader says line 1 when it does not know.
@@ -21,12 +21,12 @@ export function failureOf(error: unknown, fallback: Place | undefined): Failure 
   return {
     message: stripVTControlCharacters(chain.map(messageOf).join("\nCaused by: ")),
     stack: stripVTControlCharacters(stacks.join("\nCaused by: ")) || undefined,
-    place: place && placeOf(place.file, place.line),
+    place: place && shownPlace(place.file, place.line),
   };
 }
 
 /** What was thrown and all that lies behind it, without the loader's one-line summary. */
-function causesOf(error: unknown): unknown[] {
+function listCauses(error: unknown): unknown[] {
   const chain = new Set([error instanceof ModuleError && "cause" in error ? error.cause : error]);
   for (const each of chain) {
     if (!(each instanceof Error) || chain.size >= MOST_CAUSES) continue;
@@ -45,12 +45,12 @@ export function blameSaved(error: unknown, entry: string, saved: string): unknow
 
 /** Whether it failed to listen where something else does. */
 export function isPortTaken(error: unknown): boolean {
-  return causesOf(error).some((each) => codeOf(each) === "EADDRINUSE");
+  return listCauses(error).some((each) => codeOf(each) === "EADDRINUSE");
 }
 
 /** The files that a failed load looked for in vain, or could not use. An import may have left out the extension. */
 export function wantedFiles(error: unknown): string[] {
-  return causesOf(error).flatMap((each) => {
+  return listCauses(error).flatMap((each) => {
     const { url, path, requireStack } = Object(each) as { url?: string; path?: unknown; requireStack?: string[] };
     if (typeof path === "string") return resolve(path);
     if (codeOf(each) === "ERR_MODULE_NOT_FOUND" && url) return fileURLToPath(url);

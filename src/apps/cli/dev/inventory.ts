@@ -7,21 +7,21 @@ import type { InspectedItem, LocalCaller, MCPServer } from "../../../index.js";
 import { pathFrom } from "../../../library/trees/paths.js";
 import { componentCard, componentText, listComponents } from "../../catalogue/components.js";
 import { Causes } from "./causes.js";
-import type { Components, Detail, Failure, Kind, Paths, Status } from "./contract.js";
-import { failureOf } from "./failures.js";
-import { placeOf } from "./places.js";
+import type { Components, Detail, Paths, ShownError, ShownKind, Status } from "./contract.js";
+import { describeError } from "./failures.js";
+import { shownPlace } from "./places.js";
 
-type Item = Pick<InspectedItem, "key" | "rules" | "inputSchema" | "source"> & Pick<Detail, "component">;
+type InventoryItem = Pick<InspectedItem, "key" | "rules" | "inputSchema" | "source"> & Pick<Detail, "component">;
 
 export type ItemQuery = { kind?: string; key?: string };
 
 interface Taken {
-  items: Map<string, Item[]>;
+  items: Map<string, InventoryItem[]>;
   restricted: Status["restricted"];
 }
 
 /** What an author may know of a server, whoever may see it. It takes and gives plain data, which can cross processes. */
-export class Inventory {
+export class DevInventory {
   readonly #server: MCPServer;
   readonly #causes: Causes;
   /** Kept until the server changes, since a keystroke must not cost 10,000 items. */
@@ -49,7 +49,7 @@ export class Inventory {
     const prompt =
       kind === "prompts" ? this.#server.internals.registry.everything().find("prompt", key ?? "") : undefined;
     const plugin = (component ?? prompt?.prompt)?.plugin;
-    return { inputSchema, component, plugin, source: source && placeOf(source.file, source.line) };
+    return { inputSchema, component, plugin, source: source && shownPlace(source.file, source.line) };
   }
 
   /** Those of the caller that a query string names. */
@@ -60,15 +60,15 @@ export class Inventory {
 
   paths(): Paths {
     const entries = [...this.#current().items].flatMap(([kind, items]) =>
-      items.map(({ key, source }) => [`${kind}:${key}`, source && placeOf(source.file).file]),
+      items.map(({ key, source }) => [`${kind}:${key}`, source && shownPlace(source.file).file]),
     );
     return Object.fromEntries(entries);
   }
 
   /** What was thrown in a call of `item`, by the id that the client was given in its place. */
-  cause(errorId: string, item: ItemQuery): Failure | null {
+  cause(errorId: string, item: ItemQuery): ShownError | null {
     const error = this.#causes.get(errorId);
-    return error === undefined ? null : failureOf(error, this.describe(item).source);
+    return error === undefined ? null : describeError(error, this.describe(item).source);
   }
 
   /** The caller that a query string names: `user`, `role` and `permission`, or `all` for whatever any rule asks. */
@@ -88,7 +88,9 @@ export class Inventory {
 
   #current(): Taken {
     if (this.#taken) return this.#taken;
-    const items = new Map<Kind, Item[]>(Object.entries(this.#server.inspect()) as [Kind, Item[]][]);
+    const items = new Map<ShownKind, InventoryItem[]>(
+      Object.entries(this.#server.inspect()) as [ShownKind, InventoryItem[]][],
+    );
     for (const listed of listComponents(this.#server.internals.registry.everything())) {
       addTo(items, listed.entry.item.kind, inspectComponent(listed));
     }
@@ -100,7 +102,7 @@ export class Inventory {
   }
 }
 
-function inspectComponent({ name, entry }: Listed<ComponentKind>): Item {
+function inspectComponent({ name, entry }: Listed<ComponentKind>): InventoryItem {
   const origin = entry.published?.source.origin;
   const isOnDisk = origin && !origin.repository;
   const source = isOnDisk ? { file: join(origin.root, pathFrom(origin.path, entry.item.file.path)) } : undefined;

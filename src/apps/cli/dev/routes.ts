@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { dirname } from "node:path";
 import { Hono } from "hono";
 import { hostSettings } from "../../../framework/hosts/settings.js";
 import { pageRoutes, strictPolicy } from "../../catalogue/page.js";
@@ -7,19 +6,19 @@ import { installation, serveCommand } from "../installation.js";
 import type { Connections, Detail, Status } from "./contract.js";
 import { serveMcp } from "./endpoint.js";
 import { ownPageOnly } from "./guard.js";
-import { Sources } from "./sources.js";
-import type { Version } from "./version.js";
+import { OfferedFiles } from "./offered-files.js";
+import type { ServerVersion } from "./version.js";
 import type { Workspace } from "./workspace.js";
 
 /** The page at /, the MCP endpoint at /mcp, and under /dev what only an author may know. */
 export async function createRoutes(workspace: Workspace): Promise<Hono> {
   const started = randomUUID();
-  const ask: Version["ask"] = async (name, ...args) => (await workspace.current()).ask(name, ...args);
-  const sources = new Sources();
+  const ask: ServerVersion["ask"] = async (name, ...args) => (await workspace.current()).ask(name, ...args);
+  const sources = new OfferedFiles();
   const app = new Hono();
   app.use(ownPageOnly, strictPolicy);
   app.onError((error, c) => c.text(error.message, 500));
-  app.route("/", await pageRoutes(dirname(installation.script), "playground"));
+  app.route("/", await pageRoutes(installation.dist, "playground"));
 
   app.all("/mcp", (c) => serveMcp(c.req.raw, workspace));
 

@@ -1,39 +1,42 @@
 import type { MCPServer } from "../../../index.js";
-import { Inventory } from "./inventory.js";
+import { DevInventory } from "./inventory.js";
 
-export type Question = keyof Inventory;
+export type InventoryQuestion = keyof DevInventory;
 
 /** A server, in this process or in another. */
-export interface Version {
+export interface ServerVersion {
   /** Whether another is to take its place. */
   readonly isRetired: boolean;
   /** Answers a request to /mcp, as the caller that its query string names. */
   serve(request: Request): Promise<Response>;
-  ask<Name extends Question>(name: Name, ...args: Parameters<Inventory[Name]>): Promise<ReturnType<Inventory[Name]>>;
+  ask<Name extends InventoryQuestion>(
+    name: Name,
+    ...args: Parameters<DevInventory[Name]>
+  ): Promise<ReturnType<DevInventory[Name]>>;
   /** Has the page read everything again. */
   announce(): void;
   /** Tells its clients of a change, and lets the calls under way finish. */
   retire(): Promise<void>;
 }
 
-export class LocalVersion implements Version {
+export class LocalVersion implements ServerVersion {
   isRetired = false;
   readonly #server: MCPServer;
-  readonly #inventory: Inventory;
+  readonly #inventory: DevInventory;
 
   constructor(server: MCPServer) {
     this.#server = server;
-    this.#inventory = new Inventory(server);
+    this.#inventory = new DevInventory(server);
   }
 
   serve(request: Request): Promise<Response> {
     return this.#server.fetchAs(this.#inventory.callerFor(new URL(request.url).search), request);
   }
 
-  async ask<Name extends Question>(
+  async ask<Name extends InventoryQuestion>(
     name: Name,
-    ...args: Parameters<Inventory[Name]>
-  ): Promise<ReturnType<Inventory[Name]>> {
+    ...args: Parameters<DevInventory[Name]>
+  ): Promise<ReturnType<DevInventory[Name]>> {
     return Reflect.apply(this.#inventory[name], this.#inventory, args);
   }
 

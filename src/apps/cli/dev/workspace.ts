@@ -1,6 +1,6 @@
 import type { TargetKind } from "../target-kind.js";
-import type { ModuleFailure, Problem } from "./contract.js";
-import type { Version } from "./version.js";
+import type { ModuleFailure, ShownProblem } from "./contract.js";
+import type { ServerVersion } from "./version.js";
 
 /** A target that follows the files on disk. */
 export interface Workspace {
@@ -13,9 +13,9 @@ export interface Workspace {
   readonly isLoaded: boolean;
   readonly failure?: ModuleFailure;
   /** The newest version that loaded. */
-  current(): Promise<Version>;
+  current(): Promise<ServerVersion>;
   /** Those known so far. */
-  problems(): Problem[];
+  problems(): ShownProblem[];
   /** Looks for the problems that loading alone does not find. */
   check?(): Promise<void>;
   close(): Promise<void>;

@@ -7,13 +7,13 @@ import { booleanOf } from "../../../framework/support/text.js";
 import { UsageError } from "../errors.js";
 
 /** `--oauth-issuer` gives CUECARD_OAUTH_ISSUER. */
-export function variableOf(option: Option): string {
+export function variableName(option: Option): string {
   return `CUECARD_${option.name().replaceAll("-", "_").toUpperCase()}`;
 }
 
 /** An empty variable is unset. So is one that Kubernetes makes for a service, such as CUECARD_PORT=tcp://10.0.0.1:80. */
 export function textFor(option: Option): string | undefined {
-  const variable = variableOf(option);
+  const variable = variableName(option);
   const text = process.env[variable]?.trim() || undefined;
   return variable.endsWith("_PORT") && text?.startsWith("tcp://") ? undefined : text;
 }
@@ -22,7 +22,7 @@ export function showVariablesInHelp(command: Command): void {
   const plain = command.createHelp();
   command.configureHelp({
     optionDescription: (option) =>
-      plain.optionDescription(option) + (command.options.includes(option) ? ` [${variableOf(option)}]` : ""),
+      plain.optionDescription(option) + (command.options.includes(option) ? ` [${variableName(option)}]` : ""),
   });
 }
 
@@ -39,7 +39,7 @@ export function readVariables(command: Command, options: readonly Option[]): voi
 
 function isOn(option: Option, text: string): boolean {
   const value = booleanOf(text);
-  if (value === undefined) throw new UsageError(`${variableOf(option)} is invalid. Expected true or false.`);
+  if (value === undefined) throw new UsageError(`${variableName(option)} is invalid. Expected true or false.`);
   return value;
 }
 
@@ -48,6 +48,6 @@ function parse(option: Option, text: string): unknown {
   try {
     return option.parseArg ? option.parseArg(text, undefined) : text;
   } catch (error) {
-    throw new UsageError(`${variableOf(option)} is invalid. ${messageOf(error)}`);
+    throw new UsageError(`${variableName(option)} is invalid. ${messageOf(error)}`);
   }
 }

@@ -3,7 +3,7 @@ import { UsageError } from "../errors.js";
 import { logOnlyJson } from "../terminal/json-log.js";
 import { note } from "../terminal/output.js";
 import { addCallerFlags, type CallerFlags } from "./caller.js";
-import { readVariables, showVariablesInHelp, textFor, variableOf } from "./environment.js";
+import { readVariables, showVariablesInHelp, textFor, variableName } from "./environment.js";
 import { duration, list, port, positive, rate, size, webUrl } from "./values.js";
 
 export interface ServeFlags extends CallerFlags {
@@ -141,7 +141,7 @@ function addVariablesForTransport(command: Command): void {
   const why = flags.http ? "is for stdio. Over HTTP, OAuth or a key says who the caller is" : "needs --http";
   if (given) throw new UsageError(`${given.long} ${why}.`);
   // One environment may be shared by servers of both kinds.
-  for (const option of idle.filter(textFor)) note(`${variableOf(option)} is ignored, since it ${why}.`);
+  for (const option of idle.filter(textFor)) note(`${variableName(option)} is ignored, since it ${why}.`);
   readVariables(
     command,
     command.options.filter((option) => !isIdle(option)),

@@ -1,12 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { dirname, sep } from "node:path";
+import { sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { messageOf } from "../../../framework/support/errors.js";
 import { ModuleError } from "../errors.js";
 import { installation } from "../installation.js";
 
-const ownCode = dirname(installation.script) + sep;
+const ownCode = installation.dist + sep;
 const POSITION = /(?:^|\(|at (?:async )?)\s*((?:file:\/\/|\/|[A-Za-z]:[\\/]).*?):(\d+)(?::\d+)?\)?$/;
 
 /** Turns what a module threw while loading into one line that points at the user's own code. */

@@ -6,7 +6,16 @@ import { describeProblem } from "../../../library/formats/report.js";
 import { abridge } from "../../../library/formats/text.js";
 import type { Comparison, Finding, Patch } from "../../../library/review/diff/change.js";
 import { count, harmless } from "../terminal/text.js";
-import { type Group, groupsOf, impactsOf, inline, kindLabel, namesOf, sectionsOf, tallyOf } from "./outline.js";
+import {
+  type Group,
+  groupAlike,
+  inline,
+  kindLabel,
+  listNames,
+  outlineSections,
+  tallyImpacts,
+  tallyStatuses,
+} from "./outline.js";
 
 /** GitHub takes 65,536 characters. The rest is left for the last lines, and for what a workflow adds. */
 const MOST_BYTES = 60_000;
@@ -20,15 +29,15 @@ const LABELS = { runs: "⚙️ **Runs:**", access: "🔓 **Access:**", breaking:
 
 export function diffAsMarkdown({ base, changes, problems }: Comparison): string[] {
   const since = `since ${code(base.commit.slice(0, 7))}`;
-  const impacts = impactsOf(changes).map(({ text }) => ` **${text}.**`);
-  const summary = changes.length === 0 ? "Nothing that is served has changed" : tallyOf(changes);
+  const impacts = tallyImpacts(changes).map(({ text }) => ` **${text}.**`);
+  const summary = changes.length === 0 ? "Nothing that is served has changed" : tallyStatuses(changes);
   const blocks = ["### Prompt library", `${summary} ${since}.${impacts.join("")}`];
-  for (const { title, headlines } of sectionsOf(changes)) {
+  for (const { title, headlines } of outlineSections(changes)) {
     blocks.push(`**${title}**`, headlines.map((headline) => `- ${headline.format(code)}`).join("\n"));
   }
   if (problems.length > 0) {
     const items = problems.map((problem) => `❌ **Error:** ${code(describeProblem(problem))}`);
-    blocks.push(listOf(items, MOST_PROBLEMS));
+    blocks.push(writeList(items, MOST_PROBLEMS));
   }
 
   // Findings matter more than patches, so all of those are given room first.
@@ -39,14 +48,14 @@ export function diffAsMarkdown({ base, changes, problems }: Comparison): string[
     room -= size;
     return true;
   };
-  const groups = groupsOf(changes);
+  const groups = groupAlike(changes);
   const shown = groups
-    .map((group) => ({ group, heading: headingOf(group) }))
+    .map((group) => ({ group, heading: writeHeading(group) }))
     .filter(({ heading }) => takeRoom(heading));
   let patchesLeftOut = 0;
   for (const { group, heading } of shown) {
     const [{ patches }] = group;
-    const fitting = patches.map(blockOf).filter(takeRoom);
+    const fitting = patches.map(writePatch).filter(takeRoom);
     patchesLeftOut += patches.length - fitting.length;
     blocks.push(heading, ...fitting);
   }
@@ -58,12 +67,12 @@ export function diffAsMarkdown({ base, changes, problems }: Comparison): string[
   return [blocks.join("\n\n")];
 }
 
-function headingOf([change, ...others]: Group): string {
+function writeHeading([change, ...others]: Group): string {
   const { name, file, status, findings } = change;
   return [
     `#### ${kindLabel(change)}${code(name)} ${status}${file === name ? "" : ` <sub>${code(file)}</sub>`}`,
-    others.length > 0 && `Likewise ${namesOf(others, MOST_NAMED, code)}.`,
-    listOf(findings.map(findingItem), MOST_FINDINGS),
+    others.length > 0 && `Likewise ${listNames(others, MOST_NAMED, code)}.`,
+    writeList(findings.map(findingItem), MOST_FINDINGS),
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -73,12 +82,12 @@ function findingItem({ impact, message }: Finding): string {
   return impact ? `${LABELS[impact]} ${message.format(code)}` : message.format(code);
 }
 
-function listOf(items: string[], most: number): string {
+function writeList(items: string[], most: number): string {
   const rest = items.length > most ? [`and ${items.length - most} more`] : [];
   return [...items.slice(0, most), ...rest].map((item) => `- ${item}`).join("\n");
 }
 
-function blockOf({ of, lines }: Patch): string {
+function writePatch({ of, lines }: Patch): string {
   const kept: string[] = [];
   let size = 0;
   for (const line of lines) {

@@ -1,24 +1,24 @@
 import { describeProblem } from "../../../library/formats/report.js";
 import { abridge } from "../../../library/formats/text.js";
 import type { Change, Comparison, Finding, Impact } from "../../../library/review/diff/change.js";
-import { paint, type Style, severityLabel } from "../terminal/output.js";
+import { paint, severityLabel, type TextStyle } from "../terminal/output.js";
 import {
   type Group,
-  groupsOf,
-  impactsOf,
+  groupAlike,
   inline,
   kindLabel,
-  namesOf,
+  listNames,
+  outlineSections,
   type Section,
-  sectionsOf,
-  tallyOf,
+  tallyImpacts,
+  tallyStatuses,
 } from "./outline.js";
 import { patchLines } from "./patch-lines.js";
 
 const MOST_NAMED = 50;
 const LONGEST_HEADLINE = 156;
-const IMPACT_STYLES: Record<Impact, Style> = { runs: "red", access: "yellow", breaking: "red" };
-const STATUS_STYLES: Record<Change["status"], Style> = {
+const IMPACT_STYLES: Record<Impact, TextStyle> = { runs: "red", access: "yellow", breaking: "red" };
+const STATUS_STYLES: Record<Change["status"], TextStyle> = {
   added: "green",
   mended: "green",
   changed: "cyan",
@@ -29,16 +29,16 @@ const STATUS_STYLES: Record<Change["status"], Style> = {
 
 export function diffAsText({ base, changes, problems }: Comparison): string[] {
   const since = `since ${inline(base.revision)}`;
-  const impacts = impactsOf(changes).map(({ impact, text }) => paint(IMPACT_STYLES[impact], text));
+  const impacts = tallyImpacts(changes).map(({ impact, text }) => paint(IMPACT_STYLES[impact], text));
   const tally =
     changes.length === 0
       ? `Nothing that is served has changed ${since}.`
-      : `${paint("bold", tallyOf(changes))} ${since}${impacts.length > 0 ? `: ${impacts.join(", ")}` : ""}.`;
+      : `${paint("bold", tallyStatuses(changes))} ${since}${impacts.length > 0 ? `: ${impacts.join(", ")}` : ""}.`;
   const blocks = [
     [tally],
-    ...sectionsOf(changes).map(sectionLines),
+    ...outlineSections(changes).map(sectionLines),
     problems.map((problem) => `${severityLabel("error")} ${inline(describeProblem(problem))}`),
-    ...groupsOf(changes).map(linesOf),
+    ...groupAlike(changes).map(groupLines),
   ];
   return blocks.flatMap((lines) => (lines.length > 0 ? ["", ...lines] : [])).slice(1);
 }
@@ -48,12 +48,12 @@ function sectionLines({ impact, title, headlines }: Section): string[] {
   return [paint(IMPACT_STYLES[impact], title), ...lines];
 }
 
-function linesOf([change, ...others]: Group): string[] {
+function groupLines([change, ...others]: Group): string[] {
   const { name, file, status, findings, patches } = change;
   const place = file === name ? "" : `  ${paint("dim", inline(file))}`;
   return [
     `${paint(STATUS_STYLES[status], status)} ${kindLabel(change)}${paint("bold", inline(name))}${place}`,
-    ...(others.length > 0 ? [`  ${paint("dim", "likewise")} ${namesOf(others, MOST_NAMED, bold)}`] : []),
+    ...(others.length > 0 ? [`  ${paint("dim", "likewise")} ${listNames(others, MOST_NAMED, bold)}`] : []),
     ...findings.map(findingLine),
     ...patches.flatMap(({ of, lines }) => [paint("dim", `  ╭ ${inline(of)}`), ...patchLines(lines, "  ")]),
   ];

@@ -36,8 +36,8 @@ export interface Section {
 }
 
 /** What a reviewer must decide, before any detail. A finding that many items share is one line. */
-export function sectionsOf(changes: readonly Change[], room = MOST_HEADLINES): Section[] {
-  const impacts = impactsOf(changes);
+export function outlineSections(changes: readonly Change[], room = MOST_HEADLINES): Section[] {
+  const impacts = tallyImpacts(changes);
   const most = Math.floor(room / impacts.length);
   return impacts.map(({ impact }) => {
     const all = headlinesFor(changes, impact);
@@ -63,7 +63,7 @@ export function kindLabel({ kind }: Change): string {
 }
 
 /** One edit to a partial or to a source's rule may reach hundreds of items. It is shown once. */
-export function groupsOf(changes: readonly Change[]): Group[] {
+export function groupAlike(changes: readonly Change[]): Group[] {
   const groups = new Map<string, Change[]>();
   for (const change of changes) {
     const edits = change.patches.map(({ of, lines }) => [of, lines.filter((line) => /^[-+\\]/.test(line))]);
@@ -73,12 +73,12 @@ export function groupsOf(changes: readonly Change[]): Group[] {
 }
 
 /** Such as "2 added, 1 changed". */
-export function tallyOf(changes: readonly Change[]): string {
-  const amountOf = (status: string): number => changes.filter((change) => change.status === status).length;
-  return STATUSES.flatMap((status) => (amountOf(status) > 0 ? `${amountOf(status)} ${status}` : [])).join(", ");
+export function tallyStatuses(changes: readonly Change[]): string {
+  const countWith = (status: string): number => changes.filter((change) => change.status === status).length;
+  return STATUSES.flatMap((status) => (countWith(status) > 0 ? `${countWith(status)} ${status}` : [])).join(", ");
 }
 
-export function impactsOf(changes: readonly Change[]): { impact: Impact; text: string }[] {
+export function tallyImpacts(changes: readonly Change[]): { impact: Impact; text: string }[] {
   return IMPACTS.flatMap((impact) => {
     const amount = changes.filter((change) => hasImpact(change, impact)).length;
     return amount > 0 ? { impact, text: `${amount} ${OUTCOMES[impact]}` } : [];
@@ -86,7 +86,7 @@ export function impactsOf(changes: readonly Change[]): { impact: Impact; text: s
 }
 
 /** At most `most` of the names, each as `quote` gives it. */
-export function namesOf(changes: readonly Change[], most: number, quote: (name: string) => string): string {
+export function listNames(changes: readonly Change[], most: number, quote: (name: string) => string): string {
   const named = changes.slice(0, most).map(({ name }) => quote(name));
   return named.join(", ") + (changes.length > most ? ` and ${count(changes.length - most, "other")}` : "");
 }

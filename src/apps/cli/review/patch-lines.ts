@@ -1,12 +1,12 @@
 import { diffWordsWithSpace } from "diff";
 import { revealed } from "../../../library/formats/invisible.js";
 import { GAP } from "../../../library/review/patch.js";
-import { paint, type Style } from "../terminal/output.js";
+import { paint, type TextStyle } from "../terminal/output.js";
 import { count, harmless } from "../terminal/text.js";
 
 const MOST_LINES = 200;
 const MOST_CHANGED_WORDS = 40;
-const STYLES: Record<string, Style> = { "-": "red", "+": "green" };
+const STYLES: Record<string, TextStyle> = { "-": "red", "+": "green" };
 
 /** A patch for a terminal. The bar keeps a prompt's line from passing for ours, or for a command to a CI runner. */
 export function patchLines(patch: readonly string[], indent: string): string[] {
@@ -15,7 +15,7 @@ export function patchLines(patch: readonly string[], indent: string): string[] {
     if (line === GAP) return paint("dim", "  …");
     const [mark, text] = [line.slice(0, 1), line.slice(1)];
     const style = STYLES[mark];
-    return style ? paint(style, `${mark} ${withChangesMarked(text, twinOf(lines, index))}`) : `${mark} ${text}`;
+    return style ? paint(style, `${mark} ${withChangesMarked(text, findTwin(lines, index))}`) : `${mark} ${text}`;
   });
   const left = patch.length - lines.length;
   if (left > 0) painted.push(paint("dim", `  … and ${count(left, "more line")}`));
@@ -23,7 +23,7 @@ export function patchLines(patch: readonly string[], indent: string): string[] {
 }
 
 /** The other version of a line, if that line alone was replaced. */
-function twinOf(lines: string[], index: number): string | undefined {
+function findTwin(lines: string[], index: number): string | undefined {
   const start = lines[index]?.startsWith("-") ? index : index - 1;
   const marks = [-1, 0, 1, 2].map((offset) => lines[start + offset]?.[0] ?? " ").join("");
   return /^[^-]-\+[^+]$/.test(marks) ? lines[start === index ? index + 1 : start]?.slice(1) : undefined;

@@ -2,11 +2,11 @@
 
 import { hash } from "node:crypto";
 import { rmSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Share } from "../../../framework/share/share.js";
 import { readStored, replaceFile } from "../../../framework/storage/stored.js";
 import { askGit } from "../../../library/reader/folder/ignored.js";
+import { dataFolder } from "../../../library/trees/data-folder.js";
 import { DiskTree, isUnchanged, type Stamps } from "../../../library/trees/disk.js";
 import { installation } from "../installation.js";
 
@@ -59,6 +59,5 @@ export class LastReading {
 }
 
 function locate(folder: string, data: string | undefined): string {
-  const cache = data ?? join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "cuecard");
-  return join(cache, "readings", `${hash("sha256", folder).slice(0, 24)}.json`);
+  return join(dataFolder(data), "readings", `${hash("sha256", folder).slice(0, 24)}.json`);
 }

@@ -1,11 +1,14 @@
 import { join } from "node:path";
 import type { Omission } from "../../../delivery/hosts/delivery.js";
-import type { Scope } from "../../../delivery/sync/folders.js";
-import { isChange, type Outcome, type Result } from "../../../delivery/sync/outcome.js";
+import { NOUNS } from "../../../delivery/hosts/labels.js";
+import type { SyncScope } from "../../../delivery/sync/folders.js";
+import type { ShareFault } from "../../../delivery/sync/origins/origin.js";
+import { isChange, type StepOutcome, type StepResult } from "../../../delivery/sync/outcome.js";
 import type { SyncReport } from "../../../delivery/sync/sync.js";
 import type { Host } from "../../../framework/hosts/host.js";
+import { COMPONENT_KINDS } from "../../../framework/sources/entry.js";
 import { groupBy } from "../../../framework/support/maps.js";
-import { paint, type Style } from "../terminal/output.js";
+import { complain, paint, type TextStyle } from "../terminal/output.js";
 import { count, oneLine } from "../terminal/text.js";
 
 /** On a terminal, a longer list of names ends with how many more there are. */
@@ -13,17 +16,14 @@ const MOST_LINES = 6;
 const MOST_PATHS = 10;
 const INDENT = "  ";
 
-const CHANGES: { result: Result; style: Style; done: string; planned: string }[] = [
+const CHANGES: { result: StepResult; style: TextStyle; done: string; planned: string }[] = [
   { result: "added", style: "green", done: "Added", planned: "Would add" },
   { result: "changed", style: "cyan", done: "Changed", planned: "Would change" },
   { result: "removed", style: "red", done: "Removed", planned: "Would remove" },
 ];
 
-/** The kinds besides prompts and skills, which are counted only if there are any. */
-const NOUNS = { subagent: "subagent", instruction: "instruction", hooks: "hook file", mcp: "MCP setting" };
-
 interface SummaryOptions {
-  scope: Scope;
+  scope: SyncScope;
   check?: boolean;
   remove?: boolean;
   /** The lines that tell how to connect these hosts to the library. */
@@ -47,8 +47,8 @@ export async function summarize(report: SyncReport, options: SummaryOptions): Pr
 }
 
 /** An item is added or removed if that is all that happened to it in the hosts' folders, and is otherwise changed. */
-function changeLists(outcomes: Outcome[], { check }: SummaryOptions): string[][] {
-  const results = new Map<string, Result>();
+function changeLists(outcomes: StepOutcome[], { check }: SummaryOptions): string[][] {
+  const results = new Map<string, StepResult>();
   for (const outcome of outcomes.filter(isChange)) {
     const name = shownName(outcome);
     results.set(name, (results.get(name) ?? outcome.result) === outcome.result ? outcome.result : "changed");
@@ -61,15 +61,15 @@ function changeLists(outcomes: Outcome[], { check }: SummaryOptions): string[][]
 }
 
 /** This list is never cut short. */
-function commandRunners(outcomes: Outcome[]): string[] {
+function commandRunners(outcomes: StepOutcome[]): string[] {
   const names = [...new Set(outcomes.filter(({ startsToRun }) => startsToRun).map(shownName))];
   const heading = paint("bold", paint("yellow", "New, and can run commands on this machine"));
   return names.length > 0 ? [heading, ...wrapped(names)] : [];
 }
 
-function leftAlone(outcomes: Outcome[], { scope, remove }: SummaryOptions): string[][] {
+function leftAlone(outcomes: StepOutcome[], { scope, remove }: SummaryOptions): string[][] {
   const stopped = outcomes.filter(({ result }) => result === "kept" || result === "failed");
-  const explain = ({ result, reason, isWanted, isBehind }: Outcome): string => {
+  const explain = ({ result, reason, isWanted, isBehind }: StepOutcome): string => {
     if (result === "failed") return `Failed, and left as it was: ${reason}`;
     if (!isBehind || remove) return `Left as it is, because ${reason}`;
     return `Left as it is, because ${reason}, though ${isWanted ? "the library differs" : "you no longer get it"}`;
@@ -117,7 +117,16 @@ function omissionList(heading: string, omissions: Omission[], all: Host[]): stri
   return lines.length > 0 ? [paint("bold", heading), ...lines] : [];
 }
 
-function conclusion({ outcomes, hosts, faults }: SyncReport, { check, remove }: SummaryOptions): string {
+export function hasFailures({ faults, outcomes }: SyncReport): boolean {
+  return faults.length > 0 || outcomes.some(({ result }) => result === "failed");
+}
+
+export function complainOfFaults(faults: ShareFault[]): void {
+  for (const { id, reason } of faults) complain("error", id ? `${id}: ${reason}` : reason);
+}
+
+function conclusion(report: SyncReport, { check, remove }: SummaryOptions): string {
+  const { outcomes, hosts } = report;
   const changes = outcomes.some(isChange);
   if (remove && !changes)
     return outcomes.some(({ reason }) => reason) ? "Nothing was removed." : "There is nothing to remove.";
@@ -126,8 +135,8 @@ function conclusion({ outcomes, hosts, faults }: SyncReport, { check, remove }: 
 
   const kept = outcomes.filter(({ result }) => result === "kept");
   const exception = kept.length > 0 ? `, but for ${count(new Set(kept.map(shownName)).size, "item")} left alone` : "";
-  const hasFailures = faults.length > 0 || outcomes.some(({ result }) => result === "failed");
-  const state = hasFailures ? `${check ? "Checked" : "Synced"}, with errors` : changes ? "Synced" : "Up to date";
+  let state = changes ? "Synced" : "Up to date";
+  if (hasFailures(report)) state = check ? "Checked, with errors" : "Synced, with errors";
   return `${state}${exception}: ${countItems(outcomes)} in ${listTitles(hosts)}.`;
 }
 
@@ -137,18 +146,18 @@ function otherTargets({ otherTargets: names, outcomes }: SyncReport, { remove }:
   return remove ? written : `${written} If that is this library too, take them away with --remove.`;
 }
 
-function countItems(outcomes: Outcome[]): string {
+function countItems(outcomes: StepOutcome[]): string {
   const byKind = groupBy(
     outcomes.flatMap(({ items }) => items),
     ({ kind }): string => kind,
   );
   const amount = (kind: string): number => new Set(byKind.get(kind)?.map(({ id }) => id)).size;
-  const others = Object.entries(NOUNS).flatMap(([kind, noun]) => (amount(kind) > 0 ? count(amount(kind), noun) : []));
-  return listWords([count(amount("prompt"), "prompt"), count(amount("skill"), "skill"), ...others]);
+  const kinds = ["prompt", "skill", ...COMPONENT_KINDS.filter((kind) => amount(kind) > 0)] as const;
+  return listWords(kinds.map((kind) => count(amount(kind), NOUNS[kind])));
 }
 
 /** A skill's name has slashes where the prompt of that name has dots. */
-function shownName({ label }: Pick<Outcome, "label">): string {
+function shownName({ label }: Pick<StepOutcome, "label">): string {
   return label.name.replaceAll("/", ".");
 }
 
@@ -164,7 +173,7 @@ function listWords(words: string[]): string {
   return words.join(", ").replace(/, (?=[^,]*$)/, " and ");
 }
 
-function shownPath(path: string, { name, root }: Scope): string {
+function shownPath(path: string, { name, root }: SyncScope): string {
   if (name === "project") return join(path);
   return path.startsWith("..") ? join(root, path) : join("~", path);
 }

@@ -5,7 +5,7 @@ import { harmless, oneLine } from "./text.js";
 // An import of this module would load worker threads too, on Node 24, at every start.
 const { styleText } = process.getBuiltinModule("node:util");
 
-export type Style = "bold" | "dim" | "inverse" | "red" | "green" | "yellow" | "cyan";
+export type TextStyle = "bold" | "dim" | "inverse" | "red" | "green" | "yellow" | "cyan";
 
 // The streams are looked up at each use, since the tests run many commands in one process, each with its own.
 
@@ -51,7 +51,7 @@ export function severityLabel(severity: "error" | "warning", stream: NodeJS.Writ
   return paint(severity === "error" ? "red" : "yellow", `${severity}:`, stream);
 }
 
-export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+export function paint(style: TextStyle, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
 }
 

@@ -11,13 +11,13 @@ import {
 } from "../../../framework/share/share.js";
 import { shorten } from "../../../framework/support/text.js";
 import { digestOf } from "../../../library/formats/digest.js";
+import { isDigest } from "../../hosts/files.js";
 import { staysInside } from "../../hosts/names.js";
-import type { Fault, Listing } from "./origin.js";
+import type { ShareFault, ShareListing } from "./origin.js";
 
 const MOST_ITEMS = 100_000;
 const MOST_BYTES = 2 ** 30;
 const LONGEST_TEXT = 2048;
-const DIGEST = /^sha256:[\da-f]{64}$/;
 const KINDS = ["prompt", "skill", "subagent", "instruction", "hooks", "mcp"];
 /** What stands for the library, and for its one source, if a server names neither. */
 const UNNAMED = { name: "prompts", allow: [], plugins: [] };
@@ -31,11 +31,11 @@ export function findMismatch({ path, size, digest }: SharedFile, bytes: Uint8Arr
 export function isSharedFile(file: unknown): file is SharedFile {
   if (!isObject(file)) return false;
   const { path, digest, size } = file;
-  return isText(path) && isText(digest) && DIGEST.test(digest) && Number.isSafeInteger(size) && (size as number) >= 0;
+  return isText(path) && isDigest(digest) && Number.isSafeInteger(size) && (size as number) >= 0;
 }
 
 /** Sorts a `ListedShare` into a share and faults. Throws if an item cannot even be named, or if they are too many. */
-export function checkListing(protocol: string, listed: LooseObject): Listing {
+export function checkListing(protocol: string, listed: LooseObject): ShareListing {
   const { name = UNNAMED.name, reportsUsage, sources = [UNNAMED], items, components = [] } = listed;
   const hasId = (item: unknown): boolean => isObject(item) && isText(item.id);
   if (!isText(name) || !isListOf(sources, isSource) || !isListOf(items, hasId) || !isListOf(components, hasId)) {
@@ -48,7 +48,7 @@ export function checkListing(protocol: string, listed: LooseObject): Listing {
     reportsUsage,
     sources: sources.map((source: SharedSource) => ({ ...source, items: [] })),
   };
-  const faults: Fault[] = [];
+  const faults: ShareFault[] = [];
   for (const { source = 0, ...item } of [...items, ...components]) {
     const holder = Number.isInteger(source) ? share.sources[source] : undefined;
     const fault = holder && isItem(item) ? findFault(item) : "its entry in the list is malformed";
@@ -94,7 +94,7 @@ function findFault({ kind, files, reason }: SharedItem): string | undefined {
   return kind === "skill" && files[0]?.path !== "SKILL.md" ? "it has no SKILL.md" : undefined;
 }
 
-function isListOf(value: unknown, isElement: (element: unknown) => boolean): boolean {
+export function isListOf(value: unknown, isElement: (element: unknown) => boolean): boolean {
   return Array.isArray(value) && value.every(isElement);
 }
 

@@ -8,21 +8,28 @@ import {
 } from "../../../framework/protocol/sync.js";
 import type { SharedFile } from "../../../framework/share/share.js";
 import { checkListing, findMismatch } from "./checks.js";
-import { type Asking, type Fetched, INCOMPLETE, type Listing, type Order, type Origin } from "./origin.js";
+import {
+  type FetchedOrder,
+  type FileOrder,
+  INCOMPLETE,
+  type ListRequest,
+  type ShareListing,
+  type ShareOrigin,
+} from "./origin.js";
 
 const BATCH_BYTES = 4 * 2 ** 20;
 
 /** A Cuecard server: one that is running, or a module's. */
-export class LibraryOrigin implements Origin {
+export class LibraryOrigin implements ShareOrigin {
   readonly #client: McpClient;
   /** With this, a run that is watching asks again for a few bytes. */
-  #last: { tag: unknown; listing: Listing } | undefined;
+  #last: { tag: unknown; listing: ShareListing } | undefined;
 
   constructor(client: McpClient) {
     this.#client = client;
   }
 
-  async list({ hosts, isForHome }: Asking): Promise<Listing> {
+  async list({ hosts, isForHome }: ListRequest): Promise<ShareListing> {
     const listed = await this.#client.request(SYNC_LIST, { unless: this.#last?.tag, hosts, isForHome });
     const { tag, items, incomplete, withheld } = listed;
     if (!this.#last || items !== undefined || tag === undefined || tag !== this.#last.tag) {
@@ -33,7 +40,7 @@ export class LibraryOrigin implements Origin {
     return { ...listing, faults, withheld: typeof withheld === "string" ? withheld : undefined };
   }
 
-  async *read<T extends Order>(orders: T[]): AsyncGenerator<Fetched<T>> {
+  async *read<T extends FileOrder>(orders: T[]): AsyncGenerator<FetchedOrder<T>> {
     for (const batch of inBatches(orders, ({ files }) => files)) {
       const contents = await this.#download(batch.flatMap(({ files }) => files));
       for (const order of batch) {

@@ -3,10 +3,10 @@ import { SYNC_EXTENSION } from "../../../framework/protocol/sync.js";
 import { collectShare } from "../../../framework/share/collect.js";
 import type { Contents } from "../../../framework/share/share.js";
 import type { Registry } from "../../../framework/sources/registry.js";
-import { type Fetched, INCOMPLETE, type Listing, type Order, type Origin } from "./origin.js";
+import { type FetchedOrder, type FileOrder, INCOMPLETE, type ShareListing, type ShareOrigin } from "./origin.js";
 
 /** A folder or a git URL that this process has read. It has no middleware, so nothing need go over the wire. */
-export class LocalOrigin implements Origin {
+export class LocalOrigin implements ShareOrigin {
   readonly #registry: Registry;
   readonly #name: string;
   readonly #caller: Caller | undefined;
@@ -18,13 +18,13 @@ export class LocalOrigin implements Origin {
     this.#caller = caller && Caller.local(caller);
   }
 
-  async list(): Promise<Listing> {
+  async list(): Promise<ShareListing> {
     const { share, contents } = collectShare(this.#registry.viewFor(this.#caller), this.#name);
     this.#contents = contents;
     return { protocol: SYNC_EXTENSION, share, faults: this.#registry.isIncomplete ? [INCOMPLETE] : [] };
   }
 
-  async *read<T extends Order>(orders: T[]): AsyncGenerator<Fetched<T>> {
+  async *read<T extends FileOrder>(orders: T[]): AsyncGenerator<FetchedOrder<T>> {
     const contents = this.#contents;
     for (const order of orders) {
       const isThere = order.files.every(({ digest }) => contents.has(digest));

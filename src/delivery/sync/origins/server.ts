@@ -3,19 +3,19 @@ import type { HttpClient } from "../../../framework/client/http-client.js";
 import { SYNC_EXTENSION } from "../../../framework/protocol/sync.js";
 import { SKILLS_EXTENSION } from "../../../framework/protocol/versions.js";
 import { LibraryOrigin } from "./library.js";
-import type { Asking, Fetched, Listing, Order, Origin } from "./origin.js";
+import type { FetchedOrder, FileOrder, ListRequest, ShareListing, ShareOrigin } from "./origin.js";
 
 /** A running server: all of its library if it is Cuecard, and otherwise its skills. */
-export class ServerOrigin implements Origin {
+export class ServerOrigin implements ShareOrigin {
   readonly #client: HttpClient;
-  #origin: Origin;
+  #origin: ShareOrigin;
 
   constructor(client: HttpClient) {
     this.#client = client;
     this.#origin = new LibraryOrigin(client);
   }
 
-  async list(asking: Asking): Promise<Listing> {
+  async list(asking: ListRequest): Promise<ShareListing> {
     try {
       // This saves a request. And a server that has lost the extension is an error, not a library without prompts.
       if (asking.protocol !== SYNC_EXTENSION) this.#origin = await this.#discover();
@@ -28,11 +28,11 @@ export class ServerOrigin implements Origin {
     }
   }
 
-  read<T extends Order>(orders: T[]): AsyncIterable<Fetched<T>> {
+  read<T extends FileOrder>(orders: T[]): AsyncIterable<FetchedOrder<T>> {
     return this.#origin.read(orders);
   }
 
-  async #discover(): Promise<Origin> {
+  async #discover(): Promise<ShareOrigin> {
     const { extensions } = await this.#client.discover();
     if (extensions?.[SYNC_EXTENSION]) return new LibraryOrigin(this.#client);
     if (extensions?.[SKILLS_EXTENSION]) return new (await import("./skills.js")).SkillsOrigin(this.#client);
@@ -41,6 +41,6 @@ export class ServerOrigin implements Origin {
 }
 
 /** Any of it may have been given for the token's sake, so none may go into a project. */
-function markRestricted({ share }: Listing): void {
+function markRestricted({ share }: ShareListing): void {
   for (const { items } of share.sources) for (const item of items) item.isRestricted = true;
 }

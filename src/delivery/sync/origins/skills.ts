@@ -7,14 +7,14 @@ import type { SharedFile, SharedItem } from "../../../framework/share/share.js";
 import { countsOf } from "../../../framework/support/maps.js";
 import { parseYamlNodes } from "../../../library/formats/yaml.js";
 import { checkListing, findMismatch } from "./checks.js";
-import type { Asking, Fetched, Listing, Order, Origin } from "./origin.js";
+import type { FetchedOrder, FileOrder, ListRequest, ShareListing, ShareOrigin } from "./origin.js";
 
 const READ_AT_ONCE = 8;
 const HEADER = /^\uFEFF?---[ \t]*\r?\n(.*?\n)---[ \t]*(?:\r?\n|$)/s;
 const NOT_FOUND: number[] = [ErrorCode.InvalidParams, ErrorCode.ResourceNotFound];
 
 /** Any server that has the skills extension. */
-export class SkillsOrigin implements Origin {
+export class SkillsOrigin implements ShareOrigin {
   readonly #client: McpClient;
   /** The server's entries, by URI. */
   #entries = new Map<string, LooseObject>();
@@ -23,7 +23,7 @@ export class SkillsOrigin implements Origin {
     this.#client = client;
   }
 
-  async list({ ids }: Asking): Promise<Listing> {
+  async list({ ids }: ListRequest): Promise<ShareListing> {
     const { skills } = await this.#client.listAll<"skills", LooseObject | null>("skills/list", "skills");
     this.#entries = new Map(skills.map((entry) => [entry?.uri, entry ?? {}]));
     // A list may be partial, so only the answer to a get shows that a skill is withdrawn.
@@ -38,14 +38,14 @@ export class SkillsOrigin implements Origin {
     return listing;
   }
 
-  async *read<T extends Order>(orders: T[]): AsyncGenerator<Fetched<T>> {
+  async *read<T extends FileOrder>(orders: T[]): AsyncGenerator<FetchedOrder<T>> {
     for (let start = 0; start < orders.length; start += READ_AT_ONCE) {
       yield* await Promise.all(orders.slice(start, start + READ_AT_ONCE).map((order) => this.#readSkill(order)));
     }
   }
 
   /** SKILL.md goes first, and nothing more is read of a skill that has failed. */
-  async #readSkill<T extends Order>(order: T): Promise<Fetched<T>> {
+  async #readSkill<T extends FileOrder>(order: T): Promise<FetchedOrder<T>> {
     const entry = this.#entries.get(order.id) as LooseObject;
     const files: SharedFile[] = toItem(entry).files;
     const contents = new Map<string, Uint8Array>();
@@ -111,8 +111,8 @@ function toldApart(items: SharedItem[]): SharedItem[] {
 /** What a person sees of a skill in a list must be what the model gets. */
 function findHeaderMismatch(skillFile: Buffer, listed: unknown): string | undefined {
   try {
-    if (isDeepStrictEqual(parseYamlNodes(HEADER.exec(skillFile.toString())?.[1] ?? "")?.value, listed))
-      return undefined;
+    const header = HEADER.exec(skillFile.toString())?.[1] ?? "";
+    if (isDeepStrictEqual(parseYamlNodes(header)?.value, listed)) return undefined;
   } catch {
     // Not YAML, so not what was listed either.
   }

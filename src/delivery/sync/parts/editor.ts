@@ -1,5 +1,5 @@
 /** Something of sync's in a file of the user's. */
-export interface Part {
+export interface KeyedValue {
   /** The way to a setting. In Markdown, the name of a section. */
   key: string[];
   value: unknown;
@@ -17,9 +17,9 @@ export type Originals = Record<string, string | null>;
 export interface Editor {
   read(text: string, key: string[]): unknown;
   /** A value that is there is replaced, unless its part is an element. */
-  add(text: string, parts: Part[], originals: Originals): string;
+  add(text: string, parts: KeyedValue[], originals: Originals): string;
   /** The parts are there, with the values that `read` gave. */
-  remove(text: string, parts: Part[], originals: Originals): string;
+  remove(text: string, parts: KeyedValue[], originals: Originals): string;
 }
 
 /** Why a file is left alone, as a clause. */

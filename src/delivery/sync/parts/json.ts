@@ -3,8 +3,8 @@
 import { createScanner, getNodeValue, type Node, type ParseError, parseTree, visit } from "jsonc-parser";
 import { groupBy } from "../../../framework/support/maps.js";
 import { memoized } from "../../../framework/support/memoized.js";
-import { canonicalJson, type Editor, type Originals, type Part, Unfit } from "./editor.js";
-import { lineEndIn, type Span, splice } from "./lines.js";
+import { canonicalJson, type Editor, type KeyedValue, type Originals, Unfit } from "./editor.js";
+import { lineEndIn, splice, type TextSpan } from "./lines.js";
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 
@@ -22,7 +22,7 @@ export const json: Editor = {
     const replaced = parts.filter(({ key, isElement }) => !isElement && findNode(text, key));
     let edited = json.remove(text, replaced, originals);
     for (const group of byContainer(parts)) {
-      const [first] = group as [Part];
+      const [first] = group as [KeyedValue];
       const key = containerKey(first);
       if (!findNode(edited, key)) edited = addContainer(edited, key, first.isElement ? [] : {}, originals);
       edited = addMembers(edited, group, originals);
@@ -36,18 +36,18 @@ export const json: Editor = {
       const members = group.map((part) => findMember(edited, part));
       // From the last to the first, so that those still to go stay where they were found.
       for (const member of members.sort((a, b) => b.offset - a.offset)) edited = removeMember(edited, member);
-      edited = restoreIfEmpty(edited, containerKey(group[0] as Part), originals);
+      edited = restoreIfEmpty(edited, containerKey(group[0] as KeyedValue), originals);
     }
     return edited;
   },
 };
 
 /** Of the object or list that holds it. */
-function containerKey({ key, isElement }: Part): string[] {
+function containerKey({ key, isElement }: KeyedValue): string[] {
   return isElement ? key : key.slice(0, -1);
 }
 
-function byContainer(parts: Part[]): Iterable<Part[]> {
+function byContainer(parts: KeyedValue[]): Iterable<KeyedValue[]> {
   return groupBy(parts, (part) => JSON.stringify([containerKey(part), part.isElement])).values();
 }
 
@@ -75,7 +75,7 @@ function findNode(text: string, key: string[]): Node | undefined {
   return node;
 }
 
-function findMember(text: string, { key, value, isElement }: Part): Node {
+function findMember(text: string, { key, value, isElement }: KeyedValue): Node {
   const node = findNode(text, key) as Node;
   const isPart = (element: Node): boolean => canonicalJson(getNodeValue(element)) === canonicalJson(value);
   return (isElement ? node.children?.findLast(isPart) : node.parent) as Node;
@@ -88,21 +88,21 @@ function addContainer(text: string, key: string[], empty: object, originals: Ori
 }
 
 /** The new members go last, after any comment, and end with a comma if the last one did. */
-function addMembers(text: string, parts: Part[], originals: Originals): string {
-  const [first] = parts as [Part];
+function addMembers(text: string, parts: KeyedValue[], originals: Originals): string {
+  const [first] = parts as [KeyedValue];
   const key = containerKey(first);
   const container = findNode(text, key) as Node;
   if (container.type !== (first.isElement ? "array" : "object")) {
     throw new Unfit(`its '${key.join(".")}' is not ${first.isElement ? "a list" : "an object"}`);
   }
-  const inside = insideOf(container);
+  const inside = innerSpan(container);
   const content = text.slice(inside.start, inside.end);
   const last = container.children?.at(-1);
   const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const outerIndent = indentAt(text, container.offset);
   const newLine = lineEndIn(text) + (last ? indentAt(text, last.offset) : outerIndent + step);
   const isInline = last !== undefined && !/[\r\n]/.test(content);
-  const write = (part: Part): string => {
+  const write = (part: KeyedValue): string => {
     const label = part.isElement ? "" : `${JSON.stringify(part.key.at(-1))}: `;
     if (isInline) return ` ${label}${JSON.stringify(part.value)}`;
     return `\n${label}${JSON.stringify(part.value, null, step)}`.replaceAll("\n", newLine);
@@ -116,7 +116,7 @@ function addMembers(text: string, parts: Part[], originals: Originals): string {
   const end = spaceBefore(text, inside.end);
   const hasLastComma = last && commaAfter(text, last) !== undefined;
   const edited = splice(text, { start: end, end }, hasLastComma ? `${members},` : members);
-  return last && !hasLastComma ? splice(edited, { start: endOf(last), end: endOf(last) }, ",") : edited;
+  return last && !hasLastComma ? splice(edited, { start: endOffset(last), end: endOffset(last) }, ",") : edited;
 }
 
 /** With the comma after it, or else the one before. */
@@ -127,11 +127,11 @@ function removeMember(text: string, member: Node): string {
   const ownComma = commaAfter(text, member);
   const shorter = withoutComma(text, ownComma);
   // Without its line end, a comment in front would swallow what follows the member on its line.
-  const gap = text.slice(previous ? endOf(previous) : insideOf(container).start, member.offset);
-  const keepsSpace = endsInLineComment(gap) && !/[\r\n]/.test(shorter.charAt(endOf(member)));
+  const gap = text.slice(previous ? endOffset(previous) : innerSpan(container).start, member.offset);
+  const keepsSpace = endsInLineComment(gap) && !/[\r\n]/.test(shorter.charAt(endOffset(member)));
   const edited = splice(shorter, {
     start: keepsSpace ? member.offset : spaceBefore(text, member.offset),
-    end: endOf(member),
+    end: endOffset(member),
   });
   return ownComma === undefined && previous ? withoutComma(edited, commaAfter(edited, previous)) : edited;
 }
@@ -139,19 +139,19 @@ function removeMember(text: string, member: Node): string {
 /** Once the last member has gone from the object or list at `key`, that becomes what it was before the first came. */
 function restoreIfEmpty(text: string, key: string[], originals: Originals): string {
   const container = findNode(text, key) as Node;
-  const inside = insideOf(container);
+  const inside = innerSpan(container);
   const original = originals[JSON.stringify(key)];
   if (original === undefined || text.slice(inside.start, inside.end).trim() !== "") return text;
   delete originals[JSON.stringify(key)];
   if (original !== null) return splice(text, inside, original);
   if (key.length > 0) return json.remove(text, [{ key, value: undefined }], originals);
-  return text.slice(0, container.offset) + text.slice(endOf(container)).replace(/^\r?\n/, "");
+  return text.slice(0, container.offset) + text.slice(endOffset(container)).replace(/^\r?\n/, "");
 }
 
 /** Comments may stand in between, and have commas of their own. */
 function commaAfter(text: string, node: Node): number | undefined {
   const scanner = createScanner(text, true);
-  scanner.setPosition(endOf(node));
+  scanner.setPosition(endOffset(node));
   scanner.scan();
   return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
 }
@@ -180,10 +180,10 @@ function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset))?.[0] ?? "";
 }
 
-function insideOf(container: Node): Span {
-  return { start: container.offset + 1, end: endOf(container) - 1 };
+function innerSpan(container: Node): TextSpan {
+  return { start: container.offset + 1, end: endOffset(container) - 1 };
 }
 
-function endOf({ offset, length }: Node): number {
+function endOffset({ offset, length }: Node): number {
   return offset + length;
 }

@@ -1,6 +1,6 @@
 // Whole lines in a text of the user's, with that text's own line ends.
 
-export interface Span {
+export interface TextSpan {
   start: number;
   end: number;
 }
@@ -9,7 +9,7 @@ export function lineEndIn(text: string): string {
   return text.includes("\r\n") ? "\r\n" : "\n";
 }
 
-export function splice(text: string, { start, end }: Span, inserted = ""): string {
+export function splice(text: string, { start, end }: TextSpan, inserted = ""): string {
   return text.slice(0, start) + inserted + text.slice(end);
 }
 
@@ -20,7 +20,7 @@ export function appendLines(text: string, lines: string): string {
 }
 
 /** Undoes `appendLines`. The span has no line end at either side. */
-export function cutLines(text: string, { start, end }: Span): string {
+export function cutLines(text: string, { start, end }: TextSpan): string {
   const before = text.slice(0, start);
   const after = text.slice(end).replace(/^\r?\n/, "");
   const shorter = before.replace(/\r?\n$/, "");

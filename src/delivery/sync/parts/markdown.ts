@@ -1,5 +1,5 @@
-import { type Editor, type Part, Unfit } from "./editor.js";
-import { appendLines, cutLines, lineEndIn, type Span, splice } from "./lines.js";
+import { type Editor, type KeyedValue, Unfit } from "./editor.js";
+import { appendLines, cutLines, lineEndIn, splice, type TextSpan } from "./lines.js";
 
 /** A part is a section between two comments. It starts at the end of the file, and stays wherever the user moves it. */
 export const markdown: Editor = {
@@ -11,10 +11,10 @@ export const markdown: Editor = {
   },
 
   add: (text, parts) => parts.reduce(addSection, text),
-  remove: (text, parts) => parts.reduce((rest, { key }) => cutLines(rest, findSection(rest, key) as Span), text),
+  remove: (text, parts) => parts.reduce((rest, { key }) => cutLines(rest, findSection(rest, key) as TextSpan), text),
 };
 
-function addSection(text: string, { key, value }: Part): string {
+function addSection(text: string, { key, value }: KeyedValue): string {
   const [opening, closing] = markers(key);
   const section = `${opening}\n${value}\n${closing}`;
   const span = findSection(text, key);
@@ -34,7 +34,7 @@ function markers(key: string[]): [string, string] {
   return [`<!-- cuecard: ${name} -->`, `<!-- /cuecard: ${name} -->`];
 }
 
-function findSection(text: string, key: string[]): Span | undefined {
+function findSection(text: string, key: string[]): TextSpan | undefined {
   const [opening, closing] = markers(key);
   const start = text.indexOf(opening);
   const end = text.indexOf(closing);

@@ -1,12 +1,13 @@
+import { runsByItself } from "../../hosts/labels.js";
 import type { HostPath } from "../folders.js";
-import { describeFailure, isChange, type Outcome, type Result } from "../outcome.js";
+import { describeFailure, isChange, type StepOutcome, type StepResult } from "../outcome.js";
 import type { RecordedPart } from "../record.js";
 import { EDITED } from "../survey.js";
 import { Unfit } from "./editor.js";
 import type { UserFile } from "./user-file.js";
 
 /** What happens in a run to one part of a file of the user's. */
-export class PartStep implements Outcome {
+export class PartStep implements StepOutcome {
   readonly file: HostPath;
   /** It has `before`, `wanted` or both. */
   before: RecordedPart | undefined;
@@ -14,7 +15,7 @@ export class PartStep implements Outcome {
   /** Another target has written the very part that is wanted. */
   isOthers = false;
 
-  result: Result = "unchanged";
+  result: StepResult = "unchanged";
   reason: string | undefined;
   isBehind = false;
   after: RecordedPart | undefined;
@@ -36,15 +37,15 @@ export class PartStep implements Outcome {
   }
 
   get startsToRun(): boolean {
-    return isChange(this) && this.isWanted && (this.label.kind === "hooks" || this.label.kind === "mcp");
+    return isChange(this) && this.isWanted && runsByItself(this.label.kind);
   }
 
-  get items(): Outcome["items"] {
+  get items(): StepOutcome["items"] {
     return this.after?.items ?? [];
   }
 
   /** The items that it had, and is to have no more. */
-  get lostItems(): Outcome["items"] {
+  get lostItems(): StepOutcome["items"] {
     const staying = new Set(this.wanted?.part.items.map(({ id }) => id));
     return this.before?.items.filter(({ id }) => !staying.has(id)) ?? [];
   }
@@ -64,7 +65,7 @@ export class PartStep implements Outcome {
     this.isBehind = this.before?.digest !== this.wanted?.part.digest;
   }
 
-  #decide(file: UserFile): Result {
+  #decide(file: UserFile): StepResult {
     const { wanted } = this;
     const own = this.before?.isUsers ? undefined : this.before;
     const found = own && file.find(own);

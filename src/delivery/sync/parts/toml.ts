@@ -1,6 +1,6 @@
 import { parse, stringify, TomlError } from "smol-toml";
 import { isObject } from "../../../framework/protocol/guards.js";
-import { canonicalJson, type Editor, type Part, Unfit } from "./editor.js";
+import { canonicalJson, type Editor, type KeyedValue, Unfit } from "./editor.js";
 import { appendLines, cutLines } from "./lines.js";
 
 const MARKER = "# Written by cuecard sync";
@@ -20,7 +20,7 @@ export const toml: Editor = {
   remove: (text, parts) => parts.reduce(removeTable, text),
 };
 
-function addTable(text: string, part: Part): string {
+function addTable(text: string, part: KeyedValue): string {
   const { key, value, isElement } = part;
   const present = isElement ? undefined : toml.read(text, key);
   const rest = present === undefined ? text : removeTable(text, { key, value: present });
@@ -33,7 +33,7 @@ function addTable(text: string, part: Part): string {
   return edited;
 }
 
-function removeTable(text: string, part: Part): string {
+function removeTable(text: string, part: KeyedValue): string {
   const table = tableText(part);
   for (const spelling of [table, table.replaceAll("\n", "\r\n")]) {
     const start = text.indexOf(spelling);
@@ -43,7 +43,7 @@ function removeTable(text: string, part: Part): string {
   throw new Unfit(`its '${part.key.join(".")}' was edited`);
 }
 
-function tableText({ key, value, isElement }: Part): string {
+function tableText({ key, value, isElement }: KeyedValue): string {
   const nested = key.reduceRight((inner, name) => ({ [name]: inner }), isElement ? [value] : value);
   return `${MARKER}\n${stringify(nested).trim()}`;
 }

@@ -1,7 +1,7 @@
 import { ChevronRight, History as HistoryIcon } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Card, History, Revision } from "../../../../src/apps/catalogue/contract.js";
+import type { Card, ItemHistory, Revision } from "../../../../src/apps/catalogue/contract.js";
 import { MarkedText } from "../../result/marked-text.js";
 import { Blank } from "../../ui/blank.js";
 import { Pending } from "../shell/pending.js";
@@ -14,7 +14,7 @@ const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
 export function HistoryView({ card }: { card: Card }): JSX.Element {
   const [count, setCount] = useState(PAGE);
-  const { body, error } = useCatalogue<History>("history", { ...queryFor(card), limit: String(count) });
+  const { body, error } = useCatalogue<ItemHistory>("history", { ...queryFor(card), limit: String(count) });
   if (!body) return <Pending error={error} />;
   const { revisions, hasMore } = body;
   if (revisions.length === 0) {

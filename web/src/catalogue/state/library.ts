@@ -1,6 +1,6 @@
 // Who the visitor is, and what they may see.
 import { batch, computed, signal } from "@preact/signals";
-import type { CardKind, Contents, Visit } from "../../../../src/apps/catalogue/contract.js";
+import type { CardKind, CatalogueContents, Visit } from "../../../../src/apps/catalogue/contract.js";
 import { ErrorCode } from "../../../../src/framework/protocol/errors.js";
 import { stored } from "../../ui/stored.js";
 import { Refusal, readJson } from "../../ui/use-json.js";
@@ -9,7 +9,7 @@ import { selection } from "./route.js";
 const REFRESH_MS = 60_000;
 
 export const visit = signal<Visit | undefined>(undefined);
-export const contents = signal<Contents | undefined>(undefined);
+export const contents = signal<CatalogueContents | undefined>(undefined);
 /** Why the library could not be read. */
 export const failure = signal<string | undefined>(undefined);
 
@@ -35,7 +35,7 @@ export function isCallable(kind: CardKind | undefined): boolean {
 export async function refresh(): Promise<void> {
   const [who, what] = await Promise.allSettled([
     readJson<Visit>("catalogue/visit"),
-    readJson<Contents>("catalogue/contents"),
+    readJson<CatalogueContents>("catalogue/contents"),
   ]);
   const id = who.status === "fulfilled" ? who.value.visitor?.id : undefined;
   if (id && tabOwner.value && id !== tabOwner.value) return startAfresh(location.search);

@@ -1,7 +1,7 @@
 import { CircleCheck } from "lucide-preact";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Problem } from "../../../../src/apps/cli/dev/contract.js";
+import type { ShownProblem } from "../../../../src/apps/cli/dev/contract.js";
 import { Blank } from "../../ui/blank.js";
 import { Dialog } from "../../ui/dialog.js";
 import { ProblemList } from "../../ui/problem-list.js";
@@ -15,7 +15,7 @@ export function Problems({ onClose }: { onClose: () => void }): JSX.Element {
   const sorted = problems.value.toSorted(
     (a, b) => a.severity.localeCompare(b.severity) || a.file.localeCompare(b.file) || (a.line ?? 0) - (b.line ?? 0),
   );
-  function open(problem: Problem): void {
+  function open(problem: ShownProblem): void {
     showPlace(problem);
     onClose();
   }

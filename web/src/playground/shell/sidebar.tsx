@@ -1,7 +1,7 @@
 import { EyeOff, Lock } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { Kind, Paths } from "../../../../src/apps/cli/dev/contract.js";
+import type { Paths, ShownKind } from "../../../../src/apps/cli/dev/contract.js";
 import { type Item, idOf } from "../../call/item.js";
 import { Finder } from "../../list/finder.js";
 import type { Row } from "../../list/item-list.js";
@@ -20,13 +20,13 @@ const GROUPS = {
   Tools: ["tools"],
   Resources: ["resources", "resourceTemplates"],
   Others: ["subagent", "instruction", "hooks", "mcp"],
-} satisfies Record<string, Kind[]>;
+} satisfies Record<string, ShownKind[]>;
 type Group = keyof typeof GROUPS;
 const GROUP_NAMES = Object.keys(GROUPS) as Group[];
 
 const itemsOf = (group: Group): Item[] => GROUPS[group].flatMap((kind) => library.value?.items[kind] ?? []);
-const groupOf = (kind: Kind): Group =>
-  GROUP_NAMES.find((group) => (GROUPS[group] as Kind[]).includes(kind)) ?? "Others";
+const groupOf = (kind: ShownKind): Group =>
+  GROUP_NAMES.find((group) => (GROUPS[group] as ShownKind[]).includes(kind)) ?? "Others";
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 
 export function Sidebar(): JSX.Element {

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
-import type { Failure } from "../../../../src/apps/cli/dev/contract.js";
+import type { ShownError } from "../../../../src/apps/cli/dev/contract.js";
 import { placeText } from "../../../../src/apps/cli/dev/contract.js";
 import type { ItemKey } from "../../call/item.js";
 import { showPlace } from "../state/route.js";
 import { useDev } from "../state/use-dev.js";
 
 /** An error in the user's code: where, what, and the stack on request. */
-export function FailureDetail({ failure: { message, stack, place } }: { failure: Failure }): JSX.Element {
+export function FailureDetail({ failure: { message, stack, place } }: { failure: ShownError }): JSX.Element {
   return (
     <div class="failure">
       {place && (
@@ -27,7 +27,7 @@ export function FailureDetail({ failure: { message, stack, place } }: { failure:
 
 /** A host gets only an id for what a handler or middleware threw. The author needs the error itself. */
 export function Cause({ id, item }: { id: string; item?: ItemKey }): JSX.Element | null {
-  const body = useDev<Failure>(`cause?${new URLSearchParams({ id, kind: item?.kind ?? "", key: item?.key ?? "" })}`);
+  const body = useDev<ShownError>(`cause?${new URLSearchParams({ id, kind: item?.kind ?? "", key: item?.key ?? "" })}`);
   if (!body) return null;
   return (
     <div class="cause">

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Place } from "../../../../src/apps/cli/dev/contract.js";
+import type { SourcePlace } from "../../../../src/apps/cli/dev/contract.js";
 import { Blank } from "../../ui/blank.js";
 import { readJson } from "../../ui/use-json.js";
 import { problems } from "../state/library.js";
@@ -10,7 +10,7 @@ const MOST_LINES = 5000;
 const POLL_MS = 250;
 
 /** A file around one of its lines, with its problems under theirs. */
-export function Source({ place }: { place: Place }): JSX.Element | null {
+export function Source({ place }: { place: SourcePlace }): JSX.Element | null {
   const { text, error } = useFile(place.file);
   const top = useRef<HTMLElement>(null);
   const marked = useRef<HTMLDivElement>(null);

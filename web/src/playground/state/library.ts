@@ -1,6 +1,13 @@
 // What the server offers the current caller.
 import { batch, computed, signal } from "@preact/signals";
-import type { Components, Kind, ListKind, Problem, Rule, Status } from "../../../../src/apps/cli/dev/contract.js";
+import type {
+  Components,
+  ShownKind,
+  ShownListKind,
+  ShownProblem,
+  Status,
+} from "../../../../src/apps/cli/dev/contract.js";
+import type { AccessRules } from "../../../../src/framework/access/rule.js";
 import type { Implementation } from "../../../../src/framework/protocol/types.js";
 import { MetaKey } from "../../../../src/framework/protocol/versions.js";
 import { type Item, idOf } from "../../call/item.js";
@@ -15,7 +22,7 @@ interface Library {
   endpoint: string;
   server?: Implementation;
   instructions?: string;
-  items: Record<Kind, Item[]>;
+  items: Record<ShownKind, Item[]>;
   /** Lists that the server refused to give. */
   errors: CallError[];
 }
@@ -28,12 +35,13 @@ interface Discovery {
 
 export const status = signal<Status | undefined>(undefined);
 export const library = signal<Library | undefined>(undefined);
-export const problems = signal<Problem[]>([]);
+export const problems = signal<ShownProblem[]>([]);
 /** Counts the times that everything was read again. */
 export const refreshes = signal(0);
 
 export const rules = computed(
-  () => new Map<string, Rule[]>(status.value?.restricted.map((restricted) => [idOf(restricted), restricted.rules])),
+  () =>
+    new Map<string, AccessRules[]>(status.value?.restricted.map((restricted) => [idOf(restricted), restricted.rules])),
 );
 
 let refreshing: AbortController | undefined;
@@ -49,13 +57,13 @@ export async function refresh(): Promise<void> {
       status.value = current;
       refreshes.value++;
     });
-    problems.value = await readJson<Problem[]>("/dev/problems", { signal });
+    problems.value = await readJson<ShownProblem[]>("/dev/problems", { signal });
     const next = await readLibrary(signal);
     batch(() => {
       if (library.value?.endpoint === next.endpoint) followRenames(library.value.items, next.items);
       library.value = next;
     });
-    problems.value = await readJson<Problem[]>("/dev/problems?checked", { signal });
+    problems.value = await readJson<ShownProblem[]>("/dev/problems?checked", { signal });
   } catch {
     // Overtaken by a newer refresh, or cut off: the page then says so, and refreshes once it is connected again.
   }
@@ -89,13 +97,13 @@ async function readLibrary(signal: AbortSignal): Promise<Library> {
   };
 }
 
-async function readList(kind: ListKind, signal: AbortSignal): Promise<Item[]> {
+async function readList(kind: ShownListKind, signal: AbortSignal): Promise<Item[]> {
   const method = kind === "resourceTemplates" ? "resources/templates/list" : `${kind}/list`;
   const items: Item[] = [];
   let cursor: string | undefined;
   do {
     const call = { endpoint: endpoint.peek(), method, params: { cursor } };
-    const page = await request<Record<Kind, Listing[]> & { nextCursor?: string }>(call, { signal });
+    const page = await request<Record<ShownKind, Listing[]> & { nextCursor?: string }>(call, { signal });
     for (const listing of page[kind]) {
       items.push({ kind, key: listing.uri ?? listing.uriTemplate ?? listing.name, listing });
     }

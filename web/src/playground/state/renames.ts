@@ -1,10 +1,10 @@
-import type { Kind } from "../../../../src/apps/cli/dev/contract.js";
+import type { ShownKind } from "../../../../src/apps/cli/dev/contract.js";
 import { groupBy } from "../../../../src/framework/support/maps.js";
 import { draftOf, saveDraft } from "../../call/drafts.js";
 import { type Item, idOf } from "../../call/item.js";
 import { KINDS, select, selection } from "./route.js";
 
-type Items = Record<Kind, Item[]>;
+type Items = Record<ShownKind, Item[]>;
 
 /** Where an item has gone, and one just like it has come under another name, that gets its values and its place. */
 export function followRenames(before: Items, after: Items): void {

@@ -1,6 +1,6 @@
 // The address holds the selection and the caller.
 import { computed, signal } from "@preact/signals";
-import type { Kind, ListKind, Place } from "../../../../src/apps/cli/dev/contract.js";
+import type { ShownKind, ShownListKind, SourcePlace } from "../../../../src/apps/cli/dev/contract.js";
 import type { ItemKey } from "../../call/item.js";
 import { query as address, type HistoryMethod, navigate } from "../../ui/address.js";
 
@@ -11,7 +11,7 @@ export interface Caller {
 }
 
 /** What the address calls each kind. */
-export const NOUNS: Record<Kind, string> = {
+export const NOUNS: Record<ShownKind, string> = {
   prompts: "prompt",
   tools: "tool",
   resources: "resource",
@@ -21,11 +21,11 @@ export const NOUNS: Record<Kind, string> = {
   hooks: "hooks",
   mcp: "mcp",
 };
-export const KINDS = Object.keys(NOUNS) as Kind[];
-export const LIST_KINDS: ListKind[] = ["prompts", "tools", "resources", "resourceTemplates"];
+export const KINDS = Object.keys(NOUNS) as ShownKind[];
+export const LIST_KINDS: ShownListKind[] = ["prompts", "tools", "resources", "resourceTemplates"];
 
-export function isListKind(kind: Kind): kind is ListKind {
-  return LIST_KINDS.includes(kind as ListKind);
+export function isListKind(kind: ShownKind): kind is ShownListKind {
+  return LIST_KINDS.includes(kind as ShownListKind);
 }
 
 export const selection = computed((): ItemKey | undefined => {
@@ -35,7 +35,7 @@ export const selection = computed((): ItemKey | undefined => {
 });
 
 /** The line that Source shows, in place of the open item's own. */
-export const openPlace = computed((): Place | undefined => {
+export const openPlace = computed((): SourcePlace | undefined => {
   const query = address.value;
   const file = query.get("file");
   return file ? { file, line: Number(query.get("line")) || undefined } : undefined;
@@ -64,7 +64,7 @@ export function select(next: ItemKey | undefined, history?: HistoryMethod): void
 export const placeRequests = signal(0);
 
 /** Shows a line of a file: beside the form of `item`, or else by itself. */
-export function showPlace({ file, line }: Place, item?: ItemKey): void {
+export function showPlace({ file, line }: SourcePlace, item?: ItemKey): void {
   placeRequests.value++;
   navigate(new URLSearchParams([...queryOf(item, caller.value), ["file", file], ["line", String(line ?? "")]]));
 }

@@ -1,10 +1,10 @@
 import { createRequire, register } from "node:module";
-import { dirname, join, sep } from "node:path";
+import { join, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
 import { installation } from "../../installation.js";
 
-const ownCode = dirname(installation.script) + sep;
+const ownCode = installation.dist + sep;
 // CommonJS and transpiled TypeScript are kept here, and ES modules by Node itself.
 const { cache } = createRequire(import.meta.url);
 

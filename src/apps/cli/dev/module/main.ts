@@ -11,12 +11,12 @@ import { librariesOf } from "../../../../library/index.js";
 import { moduleProblems } from "../../module/check.js";
 import { loadServer, prepareToLoad } from "../../module/load.js";
 import type { ModuleFailure } from "../contract.js";
-import { blameSaved, failureOf, isPortTaken, wantedFiles } from "../failures.js";
+import { blameSaved, describeError, isPortTaken, wantedFiles } from "../failures.js";
 import { ownPageOnly } from "../guard.js";
-import { placed, placeOf } from "../places.js";
+import { placed, shownPlace } from "../places.js";
 import { LocalVersion } from "../version.js";
 import { Imports } from "./imports.js";
-import type { Failed, Loaded, Order, Report } from "./messages.js";
+import type { Failed, Loaded, ProcessOrder, ProcessReport } from "./messages.js";
 
 const PATIENCE_MS = 4000;
 const STILL_LOADING = `It has run for ${PATIENCE_MS / 1000} seconds. Does a top-level await wait for something that is down?`;
@@ -29,17 +29,17 @@ const http = createServer();
 let version: LocalVersion | undefined;
 
 function report(cuecard: Loaded | Failed): void {
-  process.send?.({ cuecard } satisfies Report);
+  process.send?.({ cuecard } satisfies ProcessReport);
 }
 
 function fail(error: unknown): void {
-  const failure: ModuleFailure = { ...failureOf(error, { file: entry }), stage: version ? "running" : "loading" };
+  const failure: ModuleFailure = { ...describeError(error, { file: entry }), stage: version ? "running" : "loading" };
   report({ failure, files: imports.files(), wanted: wantedFiles(error), isPortTaken: isPortTaken(error) });
 }
 
 async function load(): Promise<void> {
   const patience = setTimeout(() => {
-    const failure: ModuleFailure = { stage: "waiting", message: STILL_LOADING, place: placeOf(entry) };
+    const failure: ModuleFailure = { stage: "waiting", message: STILL_LOADING, place: shownPlace(entry) };
     report({ failure, files: imports.files(), wanted: [], isPortTaken: false });
   }, PATIENCE_MS);
   const server = await loadServer(entry).finally(() => clearTimeout(patience));
@@ -89,7 +89,7 @@ void start();
 
 async function start(): Promise<void> {
   await once(http.listen(0, "127.0.0.1"), "listening");
-  process.on("message", (order: Order) => {
+  process.on("message", (order: ProcessOrder) => {
     if (order.type === "load") load().catch((error) => fail(blameSaved(error, entry, order.saved)));
     else if (order.type === "announce") version?.announce();
     else void retire();

@@ -1,8 +1,8 @@
 // What the command and a version's process tell each other.
 
-import type { ModuleFailure, Problem } from "../contract.js";
+import type { ModuleFailure, ShownProblem } from "../contract.js";
 
-export type Order =
+export type ProcessOrder =
   /** `saved` is the file whose change is the reason. */
   { type: "load"; saved: string } | { type: "announce" } | { type: "retire" };
 
@@ -12,7 +12,7 @@ export interface Loaded {
   files: string[];
   /** The folders that it gives to `loadPrompts`. */
   libraries: string[];
-  problems: Problem[];
+  problems: ShownProblem[];
 }
 
 export interface Failed {
@@ -24,6 +24,6 @@ export interface Failed {
 }
 
 /** Under a key of its own, since the module's code may send messages too. */
-export interface Report {
+export interface ProcessReport {
   cuecard?: Loaded | Failed;
 }

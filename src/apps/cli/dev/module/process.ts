@@ -1,16 +1,16 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { proxy } from "hono/proxy";
 import { installation } from "../../installation.js";
-import type { Inventory } from "../inventory.js";
-import type { Question, Version } from "../version.js";
-import type { Failed, Loaded, Order, Report } from "./messages.js";
+import type { DevInventory } from "../inventory.js";
+import type { InventoryQuestion, ServerVersion } from "../version.js";
+import type { Failed, Loaded, ProcessOrder, ProcessReport } from "./messages.js";
 
 /** How long a retired version has to finish its calls and run its `onClose`. */
 const GRACE_MS = 15_000;
 
 /** One version of a module, in a process of its own, so that its timers, ports and memory end with it. */
-export class VersionProcess implements Version {
+export class VersionProcess implements ServerVersion {
   isRetired = false;
   /** Resolves to its signal or exit code. */
   readonly ended: Promise<string>;
@@ -18,7 +18,7 @@ export class VersionProcess implements Version {
   #origin = "";
 
   constructor(entry: string) {
-    const script = join(dirname(installation.script), "dev-process.js");
+    const script = join(installation.dist, "dev-process.js");
     // Whatever a module prints goes to stderr.
     this.#child = fork(script, [entry], { stdio: ["ignore", 2, 2, "ipc"] });
     this.ended = new Promise((resolve) => {
@@ -28,7 +28,7 @@ export class VersionProcess implements Version {
   }
 
   load(saved: string, onReport: (report: Loaded | Failed) => void): void {
-    this.#child.on("message", ({ cuecard: report }: Report) => {
+    this.#child.on("message", ({ cuecard: report }: ProcessReport) => {
       if (report && "port" in report) this.#origin = `http://127.0.0.1:${report.port}`;
       if (report) onReport(report);
     });
@@ -39,12 +39,12 @@ export class VersionProcess implements Version {
     return proxy(`${this.#origin}/mcp${new URL(request.url).search}`, { raw: request });
   }
 
-  async ask<Name extends Question>(
+  async ask<Name extends InventoryQuestion>(
     name: Name,
-    ...args: Parameters<Inventory[Name]>
-  ): Promise<ReturnType<Inventory[Name]>> {
+    ...args: Parameters<DevInventory[Name]>
+  ): Promise<ReturnType<DevInventory[Name]>> {
     const response = await fetch(`${this.#origin}/ask`, { method: "POST", body: JSON.stringify([name, ...args]) });
-    return (await response.json()) as ReturnType<Inventory[Name]>;
+    return (await response.json()) as ReturnType<DevInventory[Name]>;
   }
 
   announce(): void {
@@ -66,7 +66,7 @@ export class VersionProcess implements Version {
   }
 
   /** An order to a process that has gone is dropped. `ended` tells of that. */
-  #order(order: Order): void {
+  #order(order: ProcessOrder): void {
     this.#child.send(order, () => {});
   }
 }

@@ -3,9 +3,9 @@ import { MCPServer } from "../../../../index.js";
 import { installation } from "../../installation.js";
 import { folderName } from "../../target.js";
 import { complain, note } from "../../terminal/output.js";
-import { type ModuleFailure, type Problem, placeText } from "../contract.js";
-import { placeOf } from "../places.js";
-import { LocalVersion, type Version } from "../version.js";
+import { type ModuleFailure, placeText, type ShownProblem } from "../contract.js";
+import { shownPlace } from "../places.js";
+import { LocalVersion, type ServerVersion } from "../version.js";
 import type { Workspace } from "../workspace.js";
 import type { Failed, Loaded } from "./messages.js";
 import { VersionProcess } from "./process.js";
@@ -25,7 +25,7 @@ export class ModuleWorkspace implements Workspace {
   #files = new Set<string>();
   #settling: NodeJS.Timeout | undefined;
 
-  #current: Version;
+  #current: ServerVersion;
   /** Absent while `#current` is only an empty server. */
   #loaded: Loaded | undefined;
   /** The newest save's process, whether it loads, serves or has failed. */
@@ -47,7 +47,7 @@ export class ModuleWorkspace implements Workspace {
     return this.#loaded !== undefined;
   }
 
-  async current(): Promise<Version> {
+  async current(): Promise<ServerVersion> {
     await this.#handover?.done;
     return this.#current;
   }
@@ -79,7 +79,7 @@ export class ModuleWorkspace implements Workspace {
         const failure: ModuleFailure = {
           stage: "loading",
           message: `Its process ended (${how}).`,
-          place: placeOf(this.#entry),
+          place: shownPlace(this.#entry),
         };
         const wasServing = version === this.#current && !version.isRetired;
         onReport({ failure, files: [], wanted: [], isPortTaken: false });
@@ -88,7 +88,7 @@ export class ModuleWorkspace implements Workspace {
     });
   }
 
-  problems(): Problem[] {
+  problems(): ShownProblem[] {
     const { place, message = "" } = this.failure ?? {};
     const failure = place
       ? [{ ...place, id: "module-error", severity: "error", message, isFailure: true } as const]
@@ -112,7 +112,7 @@ export class ModuleWorkspace implements Workspace {
     if (newest === this.#newest) await this.load(saved);
   }
 
-  #takeOver(version: Version, loaded: Loaded): void {
+  #takeOver(version: ServerVersion, loaded: Loaded): void {
     this.failure = undefined;
     if (this.revision++ > 0) note(`Reloaded ${this.target}`);
     this.#serve(version, loaded);
@@ -120,7 +120,7 @@ export class ModuleWorkspace implements Workspace {
     this.#watch(undefined);
   }
 
-  #serve(version: Version, loaded: Loaded | undefined): void {
+  #serve(version: ServerVersion, loaded: Loaded | undefined): void {
     void this.#current.retire();
     this.#current = version;
     this.#loaded = loaded;
@@ -153,7 +153,7 @@ export class ModuleWorkspace implements Workspace {
     this.#watcher.watch({ files: this.#files, wanted, libraries: this.#loaded?.libraries ?? [] });
   }
 
-  #emptyVersion(): Version {
+  #emptyVersion(): ServerVersion {
     return new LocalVersion(new MCPServer({ name: folderName(dirname(this.#entry)), version: installation.version }));
   }
 

@@ -1,12 +1,14 @@
 import type { DeliveredFile, Made, Parcel } from "../hosts/delivery.js";
+import { textDigest } from "../hosts/files.js";
 import type { HostPath } from "./folders.js";
-import { describeFailure, isChange, type Outcome, type Result } from "./outcome.js";
-import { type Edition, liesAt, type RecordedItem } from "./record.js";
+import { describeFailure, isChange, type StepOutcome, type StepResult } from "./outcome.js";
+import type { ParcelFiles, RecordedItem } from "./record.js";
+import { liesAt } from "./record-checks.js";
 import type { Staging } from "./staging.js";
-import { holds, obstacleTo, seemsUntouched, textDigest, type WrittenFile } from "./survey.js";
+import { holds, obstacleTo, seemsUntouched, type WrittenFile } from "./survey.js";
 
 /** What happens at one place in a run: it is examined, prepared with its parcel's files if it needs them, and applied. */
-export class Step implements Outcome {
+export class PlaceStep implements StepOutcome {
   readonly folder: HostPath;
   readonly place: string;
   /** It has `before`, `wanted` or both. */
@@ -17,7 +19,7 @@ export class Step implements Outcome {
   /** Nothing is at the place, or another step frees it first. */
   isFree = false;
 
-  result: Result = "unchanged";
+  result: StepResult = "unchanged";
   reason: string | undefined;
   isBehind = false;
   /** What the record is to say afterwards. */
@@ -29,7 +31,7 @@ export class Step implements Outcome {
     this.place = place;
   }
 
-  get label(): Outcome["label"] {
+  get label(): StepOutcome["label"] {
     return this.wanted?.parcel.label ?? (this.before as RecordedItem);
   }
 
@@ -45,7 +47,7 @@ export class Step implements Outcome {
     return isChange(this) && Boolean(this.after?.runsCommands) && !this.before?.runsCommands;
   }
 
-  get items(): Outcome["items"] {
+  get items(): StepOutcome["items"] {
     return this.after?.files.length ? (this.wanted?.parcel.items ?? [this.after]) : [];
   }
 
@@ -58,7 +60,7 @@ export class Step implements Outcome {
     return isChange(this) && this.written.some(({ path }) => !coming.has(path));
   }
 
-  /** `savedAt` is when the record was. */
+  /** `savedAt` is when the record was last saved. */
   examine(savedAt: number): void {
     const { folder, place, before, wanted, written } = this;
     this.after = before;
@@ -68,6 +70,7 @@ export class Step implements Outcome {
         if (seemsUntouched(folder.path, written, savedAt) || holds(folder.path, place, written)) return;
       }
       const known = [before, before?.waiting].find((edition) => edition?.inputs === wanted.inputs);
+      // A run before has found out what the files are. If the user's are still in their way, none need be fetched.
       this.needsFiles = !known || this.#canTakeOver(known.files) || !this.#stopIfBlocked(known);
     });
   }
@@ -124,7 +127,7 @@ export class Step implements Outcome {
     return this.written.length === 0 && !this.isFree && holds(this.folder.path, this.place, coming);
   }
 
-  #stopIfBlocked(edition: Edition | undefined): boolean {
+  #stopIfBlocked(edition: ParcelFiles | undefined): boolean {
     const { folder, place, before, written, owner } = this;
     const coming = edition?.files ?? [];
     const obstacle = this.isFree ? undefined : obstacleTo(folder.path, place, written, coming);
@@ -139,7 +142,7 @@ export class Step implements Outcome {
   }
 
   #entry(): Omit<RecordedItem, "files"> {
-    const { parcel, inputs } = this.wanted as NonNullable<Step["wanted"]>;
+    const { parcel, inputs } = this.wanted as NonNullable<PlaceStep["wanted"]>;
     const { id, kind, name } = parcel.label;
     const hosts = parcel.hosts.map((host) => host.id);
     return { folder: this.folder.name, place: this.place, id, kind, name, hosts, inputs };

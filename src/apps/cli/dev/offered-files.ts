@@ -1,15 +1,15 @@
 import { lstat, readFile } from "node:fs/promises";
-import type { Place } from "./contract.js";
+import type { SourcePlace } from "./contract.js";
 import type { ItemQuery } from "./inventory.js";
 
 /** The files that the page has been pointed to, which are the only ones that it may read. */
-export class Sources {
+export class OfferedFiles {
   readonly #definitions = new Set<string>();
-  readonly #lastPlaces = new Map<string, Place>();
+  readonly #lastPlaces = new Map<string, SourcePlace>();
   readonly #faulty = new Set<string>();
 
   /** The place where an item is defined. Gives that, or else its last: a file that breaks takes its prompt with it. */
-  offerDefinition({ kind, key }: ItemQuery, place: Place | undefined): Place | undefined {
+  offerDefinition({ kind, key }: ItemQuery, place: SourcePlace | undefined): SourcePlace | undefined {
     if (!place) return this.#lastPlaces.get(`${kind}:${key}`);
     this.#definitions.add(place.file);
     this.#lastPlaces.set(`${kind}:${key}`, place);
@@ -17,7 +17,7 @@ export class Sources {
   }
 
   /** The place of a problem. It stays readable once that is mended, since the page may still show it. */
-  offerFault(place: Place | undefined): void {
+  offerFault(place: SourcePlace | undefined): void {
     if (place) this.#faulty.add(place.file);
   }
 

@@ -3,16 +3,12 @@
 import type { Caller } from "../../framework/access/caller.js";
 import { HOSTS } from "../../framework/hosts/hosts.js";
 import type { ServerInternals } from "../../framework/server/internals.js";
-import { marketplaceName } from "../hosts/deliver.js";
+import { marketplaceName } from "../hosts/names.js";
 import { Marketplace } from "./marketplace.js";
-import { RECIPES, type Subscription } from "./recipes.js";
-import { type Lines, writeLines } from "./shell.js";
+import { type HostSubscription, RECIPES } from "./recipes.js";
+import { type OptionalSource, type ShellLines, writeLines } from "./shell.js";
 
-export const SUBSCRIBING_HOST_IDS: readonly string[] = [...RECIPES].flatMap(([id, { isSynced }]) =>
-  isSynced ? [] : id,
-);
-
-export interface SetupRequest {
+interface SetupRequest {
   host: string;
   caller: Caller | undefined;
   /** It is only put into the text. Absent on a server that has no sign-in. */
@@ -21,8 +17,8 @@ export interface SetupRequest {
   url: string;
 }
 
-export interface HostSetup extends Lines {
-  optional: (Lines & { name: string; description: string })[];
+export interface HostSetup extends ShellLines {
+  optional: OptionalSource[];
   /** How this host gets updates, in a sentence. */
   update: string;
 }
@@ -37,8 +33,8 @@ export async function hostSetup(server: ServerInternals, request: SetupRequest):
   const marketplace = Marketplace.of(server);
   if (!recipe.isSynced) await marketplace.requireGit();
   const { plugins } = await marketplace.editionFor({ host, caller });
-  const subscription: Subscription = {
-    name: marketplaceName({ name: marketplace.libraryName }),
+  const subscription: HostSubscription = {
+    name: marketplaceName(marketplace.libraryName),
     git: new URL(`hosts/${host.id}.git`, url),
     server: new URL("mcp", url),
     mcp: new URL(`hosts/${host.id}/mcp`, url),

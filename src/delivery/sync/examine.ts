@@ -6,15 +6,15 @@ import { isInside } from "../../library/trees/paths.js";
 import type { Label, Parcel } from "../hosts/delivery.js";
 import { folded } from "../hosts/names.js";
 import type { HostPath } from "./folders.js";
-import type { Fault } from "./origins/origin.js";
+import type { ShareFault } from "./origins/origin.js";
+import { PlaceStep } from "./place-step.js";
 import type { RecordedItem } from "./record.js";
-import type { Root } from "./root.js";
-import { Step } from "./step.js";
+import type { SyncRoot } from "./root.js";
 import { vacancyTest } from "./survey.js";
 
 export const ELSEWHERE = "this run lacks the variable that led there, such as CLAUDE_CONFIG_DIR";
 
-interface Comparison {
+interface RecordAndPlan {
   target: string;
   entries: RecordedItem[];
   parcels: Parcel[];
@@ -23,7 +23,7 @@ interface Comparison {
 }
 
 /** A step for each place that has an entry or a parcel, examined. */
-export function examinePlaces(root: Root, comparison: Comparison): Step[] {
+export function examinePlaces(root: SyncRoot, comparison: RecordAndPlan): PlaceStep[] {
   const steps = pairUp(root, comparison);
   const owners = root.ownersBesides(comparison.target);
   const offered = new Set(comparison.parcels.map(({ label }) => label.id));
@@ -49,10 +49,10 @@ export function examinePlaces(root: Root, comparison: Comparison): Step[] {
   return [...steps.values()];
 }
 
-function pairUp({ paths }: Root, { entries, parcels, version }: Comparison): Map<string, Step> {
-  const steps = new Map<string, Step>();
-  const stepAt = (folder: HostPath, place: string): Step =>
-    ensured(steps, `${folder.path}/${place}`, () => new Step(folder, place));
+function pairUp({ paths }: SyncRoot, { entries, parcels, version }: RecordAndPlan): Map<string, PlaceStep> {
+  const steps = new Map<string, PlaceStep>();
+  const stepAt = (folder: HostPath, place: string): PlaceStep =>
+    ensured(steps, `${folder.path}/${place}`, () => new PlaceStep(folder, place));
   for (const entry of entries) {
     const folder = paths.named(entry.folder, "folders");
     if (folder) stepAt(folder, entry.place).before = entry;
@@ -65,6 +65,6 @@ function pairUp({ paths }: Root, { entries, parcels, version }: Comparison): Map
 }
 
 /** Whether one of the faults may be why an item is missing, or a file of a plugin. Then it has not been withdrawn. */
-export function mayBeBroken({ id, kind }: Pick<Label, "id" | "kind">, faults: Fault[]): boolean {
+export function mayBeBroken({ id, kind }: Pick<Label, "id" | "kind">, faults: ShareFault[]): boolean {
   return faults.some((fault) => isInside(id, fault.id) || (kind === "plugin" && isInside(fault.id, id)));
 }

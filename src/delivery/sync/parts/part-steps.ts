@@ -1,13 +1,13 @@
 // Sync's parts in the user's own files, such as a section of AGENTS.md or a server in a host's settings.
 
 import { ensured, groupBy } from "../../../framework/support/maps.js";
-import type { Part } from "../../hosts/delivery.js";
+import type { FilePart } from "../../hosts/delivery.js";
+import { ELSEWHERE, mayBeBroken } from "../examine.js";
 import { type HostPath, refuseOutside } from "../folders.js";
-import type { Fault } from "../origins/origin.js";
+import type { ShareFault } from "../origins/origin.js";
 import { isChange } from "../outcome.js";
 import type { RecordedPart, TargetRecord } from "../record.js";
-import type { Root } from "../root.js";
-import { ELSEWHERE, mayBeBroken } from "../steps.js";
+import type { SyncRoot } from "../root.js";
 import { Unfit } from "./editor.js";
 import { sectionText } from "./markdown.js";
 import { PartStep } from "./part-step.js";
@@ -16,13 +16,13 @@ import { digestValue, UserFile } from "./user-file.js";
 type Wanted = NonNullable<PartStep["wanted"]>;
 
 /** One target's parts, in one run. */
-export class Parts {
+export class PartSteps {
   steps: PartStep[] = [];
-  readonly #root: Root;
+  readonly #root: SyncRoot;
   readonly #own: TargetRecord;
   readonly #edited = new Map<HostPath, UserFile>();
 
-  constructor(root: Root, own: TargetRecord) {
+  constructor(root: SyncRoot, own: TargetRecord) {
     this.#root = root;
     this.#own = own;
   }
@@ -49,7 +49,7 @@ export class Parts {
   }
 
   /** Edits the files in memory, so that `wanted` takes the place of `recorded`. */
-  async prepare(recorded: RecordedPart[], wanted: Part[], faults: Fault[]): Promise<void> {
+  async prepare(recorded: RecordedPart[], wanted: FilePart[], faults: ShareFault[]): Promise<void> {
     this.steps = this.#pairUp(recorded, this.#describe(wanted));
     const offered = new Set(wanted.map(({ label }) => label.id));
     const free = this.steps.filter(({ lostItems }) => !lostItems.some((item) => mayBeBroken(item, faults)));
@@ -121,7 +121,10 @@ export class Parts {
     };
     const others = [...this.#root.record.targets.values()].filter((target) => target !== this.#own);
     const ofOthers = new Set(others.flatMap(({ parts = [] }) => parts.filter(({ isUsers }) => !isUsers).map(identify)));
-    for (const part of recorded) Object.assign(stepFor(part) ?? {}, { before: part, after: part });
+    for (const part of recorded) {
+      const step = stepFor(part);
+      if (step) Object.assign(step, { before: part, after: part });
+    }
     for (const each of wanted) {
       const step = stepFor(each.part);
       if (step && !step.wanted) Object.assign(step, { wanted: each, isOthers: ofOthers.has(identify(each.part)) });
@@ -130,10 +133,10 @@ export class Parts {
   }
 
   /** A source's instructions for one file make one section, since each marker costs the model some of its context. */
-  #describe(parts: Part[]): Wanted[] {
+  #describe(parts: FilePart[]): Wanted[] {
     const groups = groupBy(parts, (part) => (part.format === "markdown" ? `${part.file}\0${part.label.source}` : part));
     return [...groups.values()].map((group) => {
-      const first = group[0] as Part;
+      const first = group[0] as FilePart;
       const { id, kind, source } = first.label;
       const texts = new Set(group.map((part) => ("text" in part ? sectionText(part.text) : "")));
       const value = "text" in first ? [...texts].join("\n\n") : "append" in first ? first.append : first.value;

@@ -4,7 +4,7 @@ import type { Origin } from "../../../framework/sources/library.js";
 import { GitError, git } from "../../../library/trees/git/command.js";
 import { parseRemote } from "../../../library/trees/git/remote.js";
 
-export interface Commit {
+export interface LoggedCommit {
   id: string;
   isMerge: boolean;
   /** When it was committed, in ISO 8601. */
@@ -27,7 +27,7 @@ const SSH_HOST = /^(?:\w+:\/\/)?(?:[^/@]*@)?([^/:]+)(?::\d+(?=\/))?[:/]+/;
 const BLAMED_LINE = /(?:^|(?<=\n))([\da-f]{40,}) \d+ (\d+)[^\n]*\n(?:[^\t\n][^\n]*\n)*\t([^\n]*)/g;
 
 /** Paths are from the repository's top. */
-export class Repository {
+export class GitHistory {
   readonly #gitDir: string;
   readonly #signal: AbortSignal;
   readonly commit: string;
@@ -42,12 +42,12 @@ export class Repository {
   }
 
   /** Nothing if the origin is in no repository, or in one without commits, or git is missing. */
-  static async find({ root, repository }: Origin, signal: AbortSignal): Promise<Repository | undefined> {
-    if (repository) return new Repository(repository, signal);
+  static async find({ root, repository }: Origin, signal: AbortSignal): Promise<GitHistory | undefined> {
+    if (repository) return new GitHistory(repository, signal);
     try {
       const answer = await git(["-C", root, "rev-parse", "--absolute-git-dir", "--show-prefix", "HEAD"], { signal });
       const [gitDir = "", prefix = "", commit = ""] = answer.split("\n");
-      return new Repository({ gitDir, commit, folder: prefix.replace(/\/$/, "") }, signal);
+      return new GitHistory({ gitDir, commit, folder: prefix.replace(/\/$/, "") }, signal);
     } catch (error) {
       if (error instanceof GitError) return undefined;
       throw error;
@@ -55,7 +55,7 @@ export class Repository {
   }
 
   /** What landed on the line of `from` and changed a file or folder, newest first. Git is quick only for one path. */
-  async log(from: string, path: string, most: number): Promise<Commit[]> {
+  async log(from: string, path: string, most: number): Promise<LoggedCommit[]> {
     const options = ["-z", "-m", "--root", "--first-parent", "--name-status", `--max-count=${most}`];
     const logged = await this.#git(...LOG, ...options, "--format=%x00%x00%H%n%P%n%cI%n%aN", from, "--", path);
     const records = logged.split(/\0{2,}/).slice(1);
