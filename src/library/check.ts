@@ -1,7 +1,7 @@
 import { hostsNamed } from "../framework/hosts/hosts.js";
 import type { Library } from "../framework/sources/library.js";
 import { refuseUnknownKeys } from "../framework/support/keys.js";
-import type { LoadReport } from "./formats/report.js";
+import type { LoadReport, Problem } from "./formats/report.js";
 import { checkLibraryOptions, LIBRARY_OPTIONS } from "./reader/manifest/manifest.js";
 import type { LibraryOptions } from "./reader/options.js";
 import { asTarget, readTarget } from "./reader/read-target.js";
@@ -26,7 +26,7 @@ export function checkPrompts(folder: string | URL, options: CheckOptions = {}): 
   return checkLibrary(folder, options);
 }
 
-/** @internal Gives more warnings. */
+/** @internal Looks for more problems than the library's own checks do. */
 export type Adviser = (library: Library) => Promise<Advice[]>;
 
 /** @internal */
@@ -49,6 +49,11 @@ export async function checkLibrary(folder: string | URL, options: CheckOptions, 
     const ignored = [manifest?.ignore, source && manifest?.sources?.[source]?.ignore];
     if (!ignored.flat().includes(problem.id)) report.problems.push(problem);
   }
-  report.problems.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
+  report.problems.sort(byFileAndLine);
   return report;
+}
+
+function byFileAndLine(a: Problem, b: Problem): number {
+  if (a.file === b.file) return a.line - b.line;
+  return a.file < b.file ? -1 : 1;
 }

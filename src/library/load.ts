@@ -3,7 +3,7 @@ import { messageOf } from "../framework/support/errors.js";
 import { refuseUnknownKeys } from "../framework/support/keys.js";
 import { finishesWithin } from "../framework/support/timers.js";
 import type { MCPServer } from "../index.js";
-import { describeProblem, type LoadReport } from "./formats/report.js";
+import { describeProblem, type LoadReport, type Problem } from "./formats/report.js";
 import { CompileCache } from "./reader/compile-cache.js";
 import { type ReadOptions, readLibrary } from "./reader/library.js";
 import { checkLibraryOptions, LIBRARY_OPTIONS, type Manifest } from "./reader/manifest/manifest.js";
@@ -61,7 +61,7 @@ export async function loadPrompts(
   refuseUnknownKeys(options, [...LIBRARY_OPTIONS, "data", "onProgress", "watch", "pollMs", "onReload"]);
   const { onProgress = (line: string): void => server.logger.info({}, line) } = options;
   const opening = { ...options, onProgress, hasSignIn: (): boolean => hasSignIn(server.internals.settings) };
-  // A server that has something else to serve goes on with that meanwhile.
+  // An empty server is not ready until the library has been read. One with items of its own is ready meanwhile.
   const done = server.internals.registry.isEmpty ? server.internals.awaitLibrary() : undefined;
   try {
     return (await openLibrary(asTarget(folder), opening)).serveOn(server);
@@ -97,25 +97,25 @@ export async function openLibrary(target: string, options: OpenLibraryOptions): 
   const cache = options.keepsCompiled ? new CompileCache(dataFolder(options.data), resolve(target)) : undefined;
   const { tree, snapshot } = await readTarget(target, { ...settings, cache });
   const { failure, manifest } = snapshot.origin;
-  if (failure) {
-    const path = join(target, failure.file);
-    const message =
-      failure.file === "." ? `${target}: ${failure.message}` : describeProblem({ ...failure, file: path });
-    // As Node's own errors do, it names its file, which `dev` then watches.
-    throw Object.assign(new Error(message), { path });
-  }
+  if (failure) throw errorFor(failure, target);
   if (snapshot.library.sources.every(({ commit }) => !commit)) options.onRead?.(tree as DiskTree);
   cache?.save();
   const serveOn = (server: MCPServer): LoadedPrompts => {
     const publisher = new Publisher(server, tree.location, watch);
     publisher.publish(snapshot);
     // Unwatched, nothing holds on to the tree, so its copies of the files can be freed.
-    return loadedBy(
-      publisher,
-      watch ? follow(server, tree as DiskTree, publisher, snapshot, settings, onReload) : undefined,
-    );
+    if (!watch) return toLoadedPrompts(publisher);
+    const stop = followFolder(server, tree as DiskTree, publisher, snapshot, settings, onReload);
+    return toLoadedPrompts(publisher, stop);
   };
   return { manifest, location: tree.location, serveOn };
+}
+
+/** As Node's own errors do, it has the `path` of its file, which `dev` then watches. */
+function errorFor(failure: Problem, folder: string): Error {
+  const path = join(folder, failure.file);
+  const message = failure.file === "." ? `${folder}: ${failure.message}` : describeProblem({ ...failure, file: path });
+  return Object.assign(new Error(message), { path });
 }
 
 async function openReleases(target: string, options: OpenLibraryOptions): Promise<OpenLibrary> {
@@ -136,7 +136,7 @@ async function openReleases(target: string, options: OpenLibraryOptions): Promis
       return follower.manifest;
     },
     location,
-    serveOn: (server) => loadedBy(follower.serveOn(server), close),
+    serveOn: (server) => toLoadedPrompts(follower.serveOn(server), close),
   };
 }
 
@@ -145,7 +145,7 @@ function readingOptions(options: OpenLibraryOptions): ReadOptions {
   return { ...checkLibraryOptions(options), data, onProgress, hasSignIn };
 }
 
-function loadedBy(publisher: Pick<Publisher, "report">, close = async (): Promise<void> => {}): LoadedPrompts {
+function toLoadedPrompts(publisher: Pick<Publisher, "report">, close = async (): Promise<void> => {}): LoadedPrompts {
   return {
     get report() {
       return publisher.report;
@@ -155,7 +155,7 @@ function loadedBy(publisher: Pick<Publisher, "report">, close = async (): Promis
 }
 
 /** Keeps the server in step with the folder, and gives the way to stop. */
-function follow(
+function followFolder(
   server: MCPServer,
   tree: DiskTree,
   publisher: Publisher,

@@ -47,7 +47,7 @@ export async function readLibrary(tree: FileTree, options: ReadOptions = {}): Pr
   const { previous, thorough = false } = options;
   const hasSignIn = options.hasSignIn?.() ?? false;
   const { manifest, failure } = readNeededManifest(tree, options, hasSignIn);
-  const found = failure ? NO_SOURCES : await openSources(tree, manifest, options, previous?.cache.fetches);
+  const found = failure ? NO_SOURCES : await openSources(tree, manifest, options, previous?.reusable.fetches);
   const findings: Findings = { folders: [], problems: failure ? [failure] : [...found.problems], skipped: [] };
 
   const scans = await scanSources(found, manifest, options, findings);
@@ -56,7 +56,7 @@ export async function readLibrary(tree: FileTree, options: ReadOptions = {}): Pr
   const errors = findAccessErrors(scans, access, { manifest, whole: options, needsRules, sources: found.named });
   findings.problems.push(...errors.problems);
 
-  const cache = { fetches: found.fetches, sources: new Map<string, BuiltSource>() };
+  const reusable = { fetches: found.fetches, sources: new Map<string, BuiltSource>() };
   const sources = scans.map((scan): Source => {
     const { source } = scan;
     const own = access.of(source);
@@ -67,7 +67,7 @@ export async function readLibrary(tree: FileTree, options: ReadOptions = {}): Pr
       { access: own, guard, whole: options, knownRoles: manifest?.roles },
       earlierBuilds(source, options),
     );
-    cache.sources.set(cacheKey(source), built);
+    reusable.sources.set(sourceKey(source), built);
     warnOfLeftOut(scan);
     if (thorough) adviseOfSource(scan, built, withheld.size > 0);
     addFindings(findings, scan);
@@ -91,7 +91,7 @@ export async function readLibrary(tree: FileTree, options: ReadOptions = {}): Pr
   };
   const ignored = scans.map(({ source }) => source.ignored);
   const origin = { tree, manifest, failure, isOpenByOmission: !needsRules, missingEntries: errors.missingEntries };
-  return new Snapshot({ library, aliases, ignored, thorough }, findings, origin, access, cache, previous);
+  return new Snapshot({ library, aliases, ignored, thorough }, findings, origin, access, reusable, previous);
 }
 
 async function scanSources(
@@ -136,9 +136,10 @@ function describeSource(
 ): Source {
   const { name, prefix, origin, tree, spec } = source;
   const { rules, prompts, components, plugins } = built;
-  // What a person keeps on their own disk needs no leave to run there.
+  // Hooks and MCP settings need `allow`, except in a plain folder on the person's own disk.
   const isOwnFolder = !manifest && !tree.commit;
-  const allow = isOwnFolder ? (["hooks", "mcp"] as const) : (options.allowFrom ?? manifest)?.sources?.[name]?.allow;
+  const allowedByManifest = (options.allowFrom ?? manifest)?.sources?.[name]?.allow;
+  const allow = isOwnFolder ? (["hooks", "mcp"] as const) : allowedByManifest;
   const commit = spec.git === undefined ? undefined : tree.commit;
   const bundles = prompts.flatMap(({ bundle }) => bundle ?? []);
   return {
@@ -175,14 +176,16 @@ function mergePeople(...maps: Library["people"][]): Library["people"] {
 }
 
 function earlierBuilds(source: OpenSource, { previous, others = [] }: ReadOptions): BuiltSource[] {
-  return [...new Set([previous, ...others])].flatMap((reading) => reading?.cache.sources.get(cacheKey(source)) ?? []);
+  return [...new Set([previous, ...others])].flatMap(
+    (reading) => reading?.reusable.sources.get(sourceKey(source)) ?? [],
+  );
 }
 
-function cacheKey({ name, location }: OpenSource): string {
+function sourceKey({ name, location }: OpenSource): string {
   return `${name} ${location}`;
 }
 
-/** Paths start from the source until here. */
+/** A scan's paths start from its source's folder, and a report's from the library's. */
 function addFindings(report: Findings, { scope, source, discovery }: Scan): void {
   const shown = (path: string): string => joinPath(source.path, path === "." ? "" : path) || ".";
   for (const folder of discovery.folders) report.folders.push(shown(folder));

@@ -78,9 +78,9 @@ export function isSameNaming(a: LibraryNames, b: LibraryNames): boolean {
 export function isSameLibrary(a: Library, b: Library): boolean {
   const settings = ({ name, roles, people, reportsUsage, sources }: Library): string =>
     JSON.stringify([name, roles, people, reportsUsage, sources.map(({ allow, isOptional }) => [allow, isOptional])]);
-  const [had, has] = [a, b].map(({ sources }) =>
-    sources.flatMap(({ components = [], plugins = [] }) => [...components, ...plugins]),
-  ) as [object[], object[]];
+  const parts = ({ sources }: Library): object[] =>
+    sources.flatMap(({ components = [], plugins = [] }) => [...components, ...plugins]);
+  const [had, has] = [parts(a), parts(b)];
   const hasSameParts = had.length === has.length && had.every((part, index) => part === has[index]);
   return hasSameParts && settings(a) === settings(b) && areAlike(a, b, Object.is);
 }
@@ -97,7 +97,7 @@ function areAlike(a: Library, b: Library, isAlike: (one: FilePrompt, other: File
   );
 }
 
-/** None, for a copy of the very prompt that has the name, under the same rules. */
+/** It is no problem if the prompt that holds the name is an exact copy of this one, under the same rules. */
 function clashProblem({ name, source, prompt, holder }: Clash): Problem[] {
   const fingerprint = (from: Source, { file, rules, bundle }: FilePrompt): string =>
     JSON.stringify([from.rules, rules, file.dialect, file.digest, bundle?.files.map(({ digest }) => digest)]);

@@ -45,8 +45,9 @@ async function readRemote(target: string, options: ReadOptions): Promise<TargetR
   const { commit, failure } = await mirror.latest(ref);
   const tree = await mirror.tree(commit);
   const snapshot = await readLibrary(tree, options);
-  const message = `this is the copy that was last fetched: ${failure}`;
-  if (failure)
+  if (failure) {
+    const message = `this is the copy that was last fetched: ${failure}`;
     snapshot.findings.problems.push({ id: "fetch-failed", file: ".", line: 1, severity: "warning", message });
+  }
   return { tree, snapshot };
 }

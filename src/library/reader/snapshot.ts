@@ -20,16 +20,16 @@ interface Reusable {
 
 /** All that a later reading needs of one, to share what has not changed. */
 export interface SharedBuilds {
-  readonly cache: Pick<Reusable, "sources">;
+  readonly reusable: Pick<Reusable, "sources">;
 }
 
 /** What a library was read from. */
 interface ReadingOrigin {
   /** The library's own files, whether or not a source is among them. */
   tree: FileTree;
-  /** If it is there and could be read. */
+  /** Absent if there is none, or it cannot be read. */
   manifest?: Manifest;
-  /** Set if it could not, or is needed and missing. The library is then empty. */
+  /** Set if the manifest cannot be read, or is needed and missing. The library is then empty. */
   failure?: Problem;
   /** Nothing says whom it is for, so a server with keys or OAuth may not serve it. */
   isOpenByOmission: boolean;
@@ -49,7 +49,7 @@ export class Snapshot {
     readonly findings: Findings,
     readonly origin: ReadingOrigin,
     readonly access: LibraryAccess,
-    readonly cache: Reusable,
+    readonly reusable: Reusable,
     previous: Snapshot | undefined,
   ) {
     this.library = naming.library;
@@ -65,17 +65,19 @@ export class Snapshot {
 
   /** As it is served, beside code and other libraries. */
   reportWhen(settled: Settled): LoadReport {
-    return this.#withNames((settled.clashes.length === 0 && this.#names) || this.#namesIn(settled));
+    const known = settled.clashes.length === 0 ? this.#names : undefined;
+    return this.#withNames(known ?? this.#namesIn(settled));
   }
 
   /** What it has built that `base` has not. That is far less to keep than all of it. */
   beyond(base: Snapshot): SharedBuilds {
     const sources = new Map<string, BuiltSource>();
-    for (const [key, built] of this.cache.sources) {
-      const theirs = base.cache.sources.get(key)?.kept;
-      sources.set(key, { ...built, kept: new Map([...built.kept].filter(([id, kept]) => kept !== theirs?.get(id))) });
+    for (const [key, built] of this.reusable.sources) {
+      const theirs = base.reusable.sources.get(key)?.kept;
+      const own = [...built.kept].filter(([id, kept]) => kept !== theirs?.get(id));
+      sources.set(key, { ...built, kept: new Map(own) });
     }
-    return { cache: { sources } };
+    return { reusable: { sources } };
   }
 
   /** What these hosts cannot do with its prompts. */

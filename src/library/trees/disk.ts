@@ -88,10 +88,10 @@ export class DiskTree implements FileTree {
   }
 
   get root(): string {
-    const place = this.follow(this.location);
-    if (!place) throw Object.assign(new Error(`There is no folder '${this.#given}'`), { path: this.location });
-    if (place.kind !== "folder") throw new Error(`'${this.#given}' is a file, not a folder`);
-    return place.path;
+    const end = this.follow(this.location);
+    if (!end) throw Object.assign(new Error(`There is no folder '${this.#given}'`), { path: this.location });
+    if (end.kind !== "folder") throw new Error(`'${this.#given}' is a file, not a folder`);
+    return end.path;
   }
 
   list(folder: string): FolderListing {
@@ -110,7 +110,7 @@ export class DiskTree implements FileTree {
     return this.#links.get(link);
   }
 
-  /** Whether all that has been read was last changed before `time`. If it was read after then, it was all so at once. */
+  /** Whether all that has been read was last changed before `time`. A reading that began later is then of one state. */
   isOlderThan(time: number): boolean {
     return [this.#listings, this.#files].every(({ known }) => {
       for (const { stamp } of known.values()) if (!stamp || stamp.ctimeMs >= time) return false;
@@ -118,7 +118,7 @@ export class DiskTree implements FileTree {
     });
   }
 
-  /** For `isUnchanged`, in another process. There are none if only another look could tell. */
+  /** For `isUnchanged`, in another process. Nothing, if some file or folder is too new to have a stamp. */
   stamps(): Stamps | undefined {
     const entries: Stamps["entries"] = [];
     for (const [path, { stamp }] of [...this.#listings.known, ...this.#files.known]) {
@@ -151,7 +151,9 @@ export class DiskTree implements FileTree {
   /** Looks at the paths again, and says whether any answer has changed. */
   refresh(paths: Iterable<string>): boolean {
     let hasChanged = false;
-    for (const path of paths) for (const answers of this.#all) hasChanged = answers.refresh(path) || hasChanged;
+    for (const path of paths) {
+      for (const answers of this.#all) if (answers.refresh(path)) hasChanged = true;
+    }
     return hasChanged;
   }
 

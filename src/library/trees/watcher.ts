@@ -88,7 +88,8 @@ export class Watcher {
       await quiet;
       const hasNewWatches = this.#watchFolders();
       await nextTurn();
-      const isSteady = !this.#isGitAtWork() && !(await this.#look(!isSave || hasNewWatches || !this.#isFullyWatched));
+      const needsFullLook = !isSave || hasNewWatches || !this.#isFullyWatched;
+      const isSteady = !this.#isGitAtWork() && !(await this.#look(needsFullLook));
       const isLate = Date.now() > deadline;
       if (isSteady || isLate) {
         if (reading.status === "rejected") this.#reloader.fail(reading.reason);
@@ -106,9 +107,9 @@ export class Watcher {
     const { location } = this.#tree;
     return [location, ...ancestorsOf(location)].some((folder) => {
       const lock = `${folder}/.git/index.lock`;
-      return (
-        existsSync(lock) && Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0) < LONGEST_WAIT_MS
-      );
+      if (!existsSync(lock)) return false;
+      const lockedAt = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      return Date.now() - lockedAt < LONGEST_WAIT_MS;
     });
   }
 
@@ -159,10 +160,8 @@ export class Watcher {
     for (const folder of missing) {
       try {
         const watcher = watch(folder || "/", (event, name) => this.#note(folder, event, name));
-        this.#watches.set(
-          folder,
-          watcher.on("error", () => this.#unwatch(folder)),
-        );
+        watcher.on("error", () => this.#unwatch(folder));
+        this.#watches.set(folder, watcher);
       } catch (error) {
         const code = codeOf(error);
         this.#isFullyWatched &&= code === "ENOENT" || code === "ENOTDIR" || code === "EACCES";

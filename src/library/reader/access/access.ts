@@ -28,7 +28,7 @@ interface Area {
 
 /** What the reading of the items has told, by real path. */
 export interface ItemFindings {
-  /** `exclude` has their names. */
+  /** The items that `exclude` has by name. */
   excluded: ReadonlySet<string>;
   /** The rule in each header, or `NOBODY` for one that cannot be read. */
   headers: ReadonlyMap<string, Rules>;

@@ -116,7 +116,7 @@ function leftOut(path: string, error: unknown): Problem {
   return { ...problem, id: "skill-file", severity: "warning", message: `this file is left out: ${problem.message}` };
 }
 
-/** An entry has one list of each kind. */
+/** A `restrict` entry has room for one list of roles and one of permissions, so it gets the innermost of each. */
 function innermost(rules: Rules): AccessRules {
   return Object.fromEntries(
     RULE_KEYS.flatMap((key) => {

@@ -11,10 +11,20 @@ import type { Scan } from "../source/scan.js";
 import { type FoundSources, libraryPath, neighbours, type OpenSource } from "../sources.js";
 import { Access, type ItemFindings, joinRules, NO_RULES, NOBODY, type Rules } from "./access.js";
 
-/** The rules that one reading has over the paths of a library, such as `[vendor]/a.md`. Its errors hide nothing here. */
+interface TreeAccess {
+  access: Access;
+  root: string;
+  /** Absent for a git source that could not be opened. */
+  tree?: FileTree;
+}
+
+/** `[vendor]/a.md` is `a.md` in the git source `vendor`. */
+const IN_GIT_SOURCE = /^(\[[^/\]]+\])(?:\/(.*))?$/s;
+
+/** The rules that one reading has over the paths of a library, such as `[vendor]/a.md`. What its errors withhold is not counted. */
 export class LibraryAccess {
-  /** By what stands in front of the paths. A git source that could not be opened has no tree. */
-  readonly #parts = new Map<string, { access: Access; root: string; tree?: FileTree }>();
+  /** By each source's `top`: `[NAME]` for a git source, and empty for the library's own tree. */
+  readonly #parts = new Map<string, TreeAccess>();
 
   constructor(
     library: FileTree,
@@ -67,10 +77,11 @@ export class LibraryAccess {
     return part?.access.isExcluded(real) ?? false;
   }
 
-  #locate(path: string): { part?: { access: Access; root: string; tree?: FileTree }; real: string } {
-    const [, top = "", rest = path] = /^(\[[^/\]]+\])(?:\/(.*))?$/s.exec(path) ?? [];
-    const part = this.#parts.get(top);
-    const inside = top && rest === path ? "" : rest;
+  #locate(path: string): { part?: TreeAccess; real: string } {
+    const inGitSource = IN_GIT_SOURCE.exec(path);
+    const part = this.#parts.get(inGitSource?.[1] ?? "");
+    const inside = inGitSource ? (inGitSource[2] ?? "") : path;
+    // A file that a link has led to outside the tree has an absolute path.
     return { part, real: inside.startsWith("/") ? inside : joinPath(part?.root ?? "", inside) };
   }
 }

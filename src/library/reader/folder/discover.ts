@@ -77,9 +77,14 @@ class DiscoveryWalk {
     const visit = (item: FolderEntry, below: ItemFolder[]): void => {
       const wanted = below.filter(({ path }) => isInside(path, item.path));
       const here = wanted.filter(({ path }) => path === item.path);
-      if (wanted.length === 0) outside.push(item);
-      else if (item.reason) scope.skip(item, item.reason);
-      if (wanted.length === 0 || item.reason) return;
+      if (wanted.length === 0) {
+        outside.push(item);
+        return;
+      }
+      if (item.reason) {
+        scope.skip(item, item.reason);
+        return;
+      }
       if (here.length > 0 && item.kind === "folder" && !read.includes("")) read.push(item.path);
       for (const place of here) {
         const context = { place, inCommands: place.holds === "prompt", isForSkills: place.holds === "skill" };
@@ -87,15 +92,15 @@ class DiscoveryWalk {
         else if (place.plugin || isSettingsKind(place.holds)) this.#consider(item, context);
       }
       if (item.kind !== "folder" || here.length === wanted.length) return;
+      const isReadWithParent = here.length > 0 || layout.kind === "whole";
       for (const child of scope.folder.list(item).values()) {
-        const isReadWithParent = here.length > 0 || layout.kind === "whole";
         if (!isReadWithParent || wanted.some(({ path }) => isInside(path, child.path))) visit(child, wanted);
       }
     };
     if (layout.folders.length > 0) visit(top, layout.folders);
     else outside.push(...scope.folder.list(top).values());
-    for (const item of outside)
-      scope.skipped.push({ file: item.path, reason: `outside the ${layout.kind}'s prompt folders` });
+    const reason = `outside the ${layout.kind}'s prompt folders`;
+    for (const item of outside) scope.skipped.push({ file: item.path, reason });
     if (layout.isInDoubt) this.found.leftOut.push({ layout, top, items: outside });
     this.found.plugins.push(...layout.plugins);
     return read;
@@ -109,9 +114,10 @@ class DiscoveryWalk {
     try {
       const items = scope.folder.list(parent);
       const skill = items.get(skillFileIn(parent.real, items) ?? "");
-      const isOpen = place.holds === "anything" && !context.inCommands;
-      const pattern = isOpen && !context.isForSkills ? patternIn(parent, items) : undefined;
-      const layout = isOpen && !isTop && !pattern && !skill && layoutOfSubfolder(scope.folder, parent, scope.problems);
+      const mayHoldAnything = place.holds === "anything" && !context.inCommands;
+      const pattern = mayHoldAnything && !context.isForSkills ? patternIn(parent, items) : undefined;
+      const mayHaveOwnLayout = mayHoldAnything && !isTop && !pattern && !skill;
+      const layout = mayHaveOwnLayout && layoutOfSubfolder(scope.folder, parent, scope.problems);
       if (skill?.reason) scope.skip(skill, skill.reason);
       else if (skill) this.#takeSkill(parent, skill, context);
       else if (layout && layout.kind !== "whole") this.#follow(layout, parent);
@@ -121,7 +127,7 @@ class DiscoveryWalk {
     }
   }
 
-  /** A link never takes the place of what it leads to, since it may be under other rules. */
+  /** A folder that was reached through a link is still read by its own path, since the link may be under other rules. */
   #isSeen(item: FolderEntry, { holds, extension, name }: ItemFolder): boolean {
     const key = [item.real, isComponentKind(holds) && holds, extension, name].join();
     const twin = this.#seen.get(key);
@@ -222,9 +228,8 @@ class DiscoveryWalk {
     if (isComponentKind(holds) && !file.name.endsWith(".prompt.md")) {
       const name = FILE_KINDS[holds].files?.exec(file.name)?.[1];
       if (name === undefined) return "not of its folder's kind";
-      return isReadme(file, name)
-        ? "a README"
-        : { kind: holds, name: name === "AGENT" ? folderName(file) : name, host };
+      if (isReadme(file, name)) return "a README";
+      return { kind: holds, name: name === "AGENT" ? folderName(file) : name, host };
     }
     file.match ??= matchFile(`${this.#top}/${file.path}`);
     if (!file.match) return "neither Markdown nor TOML";

@@ -24,7 +24,7 @@ export function isReadme(file: FolderEntry, name: string): boolean {
   return README.test(name) && !/\.(?:prompt\.md|toml)$/i.test(file.name);
 }
 
-/** For a single file that is not among a host's commands. */
+/** Why a file is no item, though its name would make it one. Not for a skill, or a host's or plugin's commands. */
 export function whyNotPrompt(file: FolderEntry, name: string, bytes: Buffer, isPrompt: boolean): string | undefined {
   if (isPrompt && isToml(file)) return PROMPT_KEY.test(bytes.toString()) ? undefined : "TOML with no 'prompt' key";
   const isOther = isPrompt ? isDocument(file, name, bytes) : /^(?:AGENTS|CLAUDE|GEMINI)\.md$/.test(file.name);

@@ -18,7 +18,7 @@ export interface FolderEntry {
   readonly kind: "file" | "folder" | "refused";
   /** Why it is refused. */
   readonly reason?: string;
-  /** What its path says of a file. Discovery notes it here, since an item outlasts a reading. */
+  /** The dialect and name that a file's path gives. Kept here, so that a reload need not work it out again. */
   match?: { dialect: Dialect; name: string };
 }
 
@@ -34,7 +34,7 @@ export const SUBMODULE = "a submodule";
 const NO_LINKS: readonly string[] = [];
 const NOTHING: FolderListing = new Map();
 
-/** A listing with no links gives the same items each time. */
+/** Readings share a folder's entries while its listing is the same, unless links are involved, which may have moved. */
 const plainListings = new WeakMap<FolderListing, { path: string; items: FolderEntries }>();
 
 /** It lasts for one reading of the library. */
@@ -86,11 +86,10 @@ export class Folder {
 
     const items = new Map<string, FolderEntry>();
     for (const [name, kind] of listing) {
-      const [path, real] = [joinPath(folder.path, name), `${folder.real}/${name}`];
       const item: FolderEntry = {
         name,
-        path,
-        real,
+        path: joinPath(folder.path, name),
+        real: `${folder.real}/${name}`,
         via: folder.via,
         kind: "file",
         reason: undefined,

@@ -31,7 +31,7 @@ export type PlacedFile = readonly [path: string, file: FolderEntry];
 export class SourceScope {
   readonly problems: Problem[] = [];
   readonly skipped: Skipped[] = [];
-  /** Set by discovery. */
+  /** Set before discovery. */
   layout: Layout = { kind: "whole", folders: [], plugins: [] };
   readonly #ignored: Ignored;
   readonly #inner: readonly string[];
@@ -71,12 +71,15 @@ export class SourceScope {
     return this.#ignored.has(item, chosen);
   }
 
-  /** Its items are that source's. */
+  /** Whether it lies in the folder of another source inside this one, to which it then belongs. */
   isInInnerSource({ real, via }: Pick<FolderEntry, "real" | "via">): boolean {
     return this.#inner.some((folder) => isInside(via[0] ?? real, folder));
   }
 
-  /** A prompt folder may itself be hidden. A host's own folder keeps private notes beside its prompt folders. */
+  /**
+   * Only the names below a prompt folder count: `.claude/commands/a.md` is not hidden, and `commands/.a.md` is. In a
+   * host's own folder, all that is outside the prompt folders is hidden, since private notes lie there.
+   */
   isHidden(path: string): boolean {
     const root = this.layout.folders.findLast((folder) => folder.path !== path && isInside(path, folder.path));
     if (!root && this.layout.kind === "host") return true;

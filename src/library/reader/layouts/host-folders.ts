@@ -25,7 +25,8 @@ export function foldersInHostsOwn(paths: string[]): ItemFolder[] | undefined {
   for (const layout of HOST_LAYOUTS) {
     for (const name of [layout.project, ...layout.homes]) {
       if (endsWith(name)) {
-        return itemFolders({ ...layout, prompts: [...new Set([...layout.prompts, "commands", "prompts"])] }, "");
+        const prompts = [...new Set([...layout.prompts, "commands", "prompts"])];
+        return itemFolders({ ...layout, prompts }, "");
       }
       const inner = itemFolders(layout, name).find(({ path, holds }) => isComponentKind(holds) && endsWith(path));
       if (inner) return [{ ...inner, path: "" }];

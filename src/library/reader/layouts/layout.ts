@@ -19,7 +19,7 @@ export interface Layout {
   isInDoubt?: boolean;
 }
 
-/** What a manifest says of a source's folder: that it lies `there`, or that it `names` it as one of its own. */
+/** Whether the library's manifest lies in a source's folder, names that folder, or says nothing of what it holds. */
 export type Standing = "has manifest" | "named" | "unknown";
 
 const COMPONENT_KINDS = ITEM_KINDS.filter(isComponentKind);

@@ -107,31 +107,34 @@ class PluginReader {
       .find((each) => typeof each === "string" && each);
     const name = String(written ?? nameOf(this.#folder.find(path)?.real ?? path));
     // A repository may have a marketplace for each host, and all list the same plugin.
-    if (manifests.length === 0 || this.found.plugins.some((other) => other.path === path && other.name === name))
-      return;
+    const isKnown = this.found.plugins.some((other) => other.path === path && other.name === name);
+    if (manifests.length === 0 || isKnown) return;
 
     const hosts = [...new Set(manifests.map(({ format }) => format.host))];
     const plugin: PluginFolder = { name, path, hosts, entry: entry?.fields };
     this.found.plugins.push(plugin);
     for (const manifest of manifests) {
-      const { host, commands: extension = ".md" } = manifest.format;
-      for (const holds of ITEM_KINDS) {
-        const hasOwnSkills = holds === "skill" && sharesTop && entry?.fields.skills !== undefined;
-        const usual = hasOwnSkills ? [] : this.#usualPaths(holds, plugin, manifest.format, manifest.fields);
-        const named = [manifest, entry].flatMap((declaration) =>
-          declaration ? namedIn(declaration, holds, path) : [],
-        );
-        for (const place of [...usual.map((inner) => ({ path: joinPath(path, inner) })), ...named]) {
-          this.found.folders.push({
-            ...place,
-            holds,
-            host,
-            plugin,
-            extension: holds === "prompt" ? extension : undefined,
-          });
-        }
+      for (const kind of ITEM_KINDS) {
+        const hasOwnSkills = kind === "skill" && sharesTop && entry?.fields.skills !== undefined;
+        const usual = hasOwnSkills ? [] : this.#usualPaths(kind, plugin, manifest.format, manifest.fields);
+        const paths = [
+          ...usual.map((inner) => ({ path: joinPath(path, inner) })),
+          ...namedIn(manifest, kind, path),
+          ...(entry ? namedIn(entry, kind, path) : []),
+        ];
+        this.#addFolders(paths, kind, plugin, manifest.format);
       }
     }
+  }
+
+  #addFolders(
+    paths: NamedPath[],
+    holds: ItemKind,
+    plugin: PluginFolder,
+    { host, commands = ".md" }: PluginFormat,
+  ): void {
+    const extension = holds === "prompt" ? commands : undefined;
+    for (const path of paths) this.found.folders.push({ ...path, holds, host, plugin, extension });
   }
 
   #usualPaths(kind: ItemKind, { path, hosts }: PluginFolder, format: PluginFormat, fields: JsonObject): string[] {
@@ -139,7 +142,7 @@ class PluginReader {
     const has = (name: string): boolean => this.#folder.find(joinPath(path, name)) !== undefined;
     if (kind === "skill") return !has("skills") && has("SKILL.md") ? [""] : [...paths];
     if ((isReplaceable && fields[manifestKey] !== undefined) || (kind === "prompt" && !format.commands)) return [];
-    // Beside another host's manifest, the context file stands in for what that host's hook says.
+    // A plugin for several hosts has its GEMINI.md only to say what a hook says on the others, so it is no instruction.
     const isGeminis = kind === "instruction" && String(hosts) === "gemini";
     const context = isGeminis ? [fields.contextFileName ?? "GEMINI.md"].flat().map(String) : [];
     return [...paths, ...pluginPaths, ...context.flatMap((name) => resolveInside("", name) ?? [])];

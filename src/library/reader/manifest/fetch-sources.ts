@@ -9,8 +9,14 @@ import { LOCK, parseLock } from "./lock.js";
 import type { SourceSpec } from "./manifest.js";
 import { readTopFile } from "./read-manifest.js";
 
+interface SourceFetch {
+  at: number;
+  result: Promise<FetchedTree>;
+  hasFailed?: boolean;
+}
+
 /** The git sources of one reading, for the next. */
-export type Fetches = Map<string, { at: number; result: Promise<FetchedTree>; hasFailed?: boolean }>;
+export type Fetches = Map<string, SourceFetch>;
 
 export interface GitSourceOptions extends GitFetchOptions {
   /** A git source that failed is fetched again, unless it was tried since this time. Default: 30 seconds ago. */
@@ -47,14 +53,14 @@ export async function fetchGitSource(
   const key = JSON.stringify([source.remote.url, ref, commit]);
   const anyCommit = JSON.stringify([source.remote.url, ref, undefined]);
   const last = now.get(key) ?? earlier?.get(key);
-  const isOfUse = last && (!last.hasFailed || last.at >= fetchedSince);
-  const fetch = isOfUse ? last : { at: Date.now(), result: fetchSource(source, commit, options) };
+  const isReusable = last && (!last.hasFailed || last.at >= fetchedSince);
+  const fetch: SourceFetch = isReusable ? last : { at: Date.now(), result: fetchSource(source, commit, options) };
   now.set(key, fetch);
   if (!now.has(anyCommit)) now.set(anyCommit, fetch);
   try {
     return { ...(await fetch.result), isLocked };
   } catch (error) {
-    Object.assign(fetch, { hasFailed: true });
+    fetch.hasFailed = true;
     throw error;
   }
 }

@@ -4,7 +4,7 @@ import QuickLRU from "quick-lru";
 import { normalName } from "../../../framework/sources/entry.js";
 import { ensured } from "../../../framework/support/maps.js";
 
-/** Each is tried on every file. */
+/** Each entry is tried on every file, so it is split only once. */
 const pathPatterns = new QuickLRU<string, string[][]>({ maxSize: 10_000 });
 
 /** `./docs/` and `docs` are one entry. The source's own folder is the empty one. */
@@ -18,10 +18,14 @@ export function asPath(entry: string): string {
 /** `path` is from the source's folder. As in git's patterns, `**` and a slash may also stand for no folder at all. */
 export function matchesPath(entry: string, path: string): boolean {
   const text = path.normalize();
-  return ensured(pathPatterns, entry, () => {
-    const pattern = asPath(entry).normalize();
-    return [...new Set([pattern, pattern.replaceAll("**/", "")])].map((each) => each.split("*"));
-  }).some((parts) => matches(parts, text));
+  const spellings = ensured(pathPatterns, entry, () => splitAtStars(entry));
+  return spellings.some((parts) => matches(parts, text));
+}
+
+function splitAtStars(entry: string): string[][] {
+  const pattern = asPath(entry).normalize();
+  const spellings = new Set([pattern, pattern.replaceAll("**/", "")]);
+  return [...spellings].map((spelling) => spelling.split("*"));
 }
 
 /**

@@ -7,10 +7,10 @@ import { describeProblem, errorIn } from "../../formats/report.js";
 import { DiskTree } from "../../trees/disk.js";
 import { Mirror } from "../../trees/git/mirror.js";
 import type { MirrorOptions } from "../../trees/git/options.js";
-import { MANIFEST } from "../manifest/manifest.js";
 import { resolveGitSource } from "./git-source.js";
 import { LOCK, LOCK_VERSION, type Locked, NewerLock, parseLock } from "./lock.js";
-import { type Manifest, parseManifest } from "./manifest.js";
+import { MANIFEST, type Manifest, parseManifest } from "./manifest.js";
+import { readTopFile } from "./read-manifest.js";
 
 interface LockUpdate {
   source: string;
@@ -33,16 +33,12 @@ export async function updateLock(
 
 async function rewriteLock(folder: string, source: string | undefined, options: MirrorOptions): Promise<LockUpdate[]> {
   const tree = new DiskTree(folder);
-  const read = (name: string): Buffer | undefined => {
-    const place = tree.follow(`${tree.root}/${name}`);
-    return place && tree.read(place.path);
-  };
   const failIn = (name: string, error: unknown): never => {
     throw new Error(describeProblem(errorIn(join(folder, name), error)));
   };
   let manifest: Manifest;
   try {
-    manifest = parseManifest(read(MANIFEST) as Buffer);
+    manifest = parseManifest(readTopFile(tree, MANIFEST) as Buffer);
   } catch (error) {
     return failIn(MANIFEST, error);
   }
@@ -54,7 +50,7 @@ async function rewriteLock(folder: string, source: string | undefined, options: 
 
   let lock = new Map<string, Locked>();
   try {
-    const stored = read(LOCK);
+    const stored = readTopFile(tree, LOCK);
     if (stored) lock = parseLock(stored);
   } catch (error) {
     // A damaged lock is written anew, unless that would lose the other sources' commits.

@@ -22,7 +22,8 @@ export function adviseOfSource(scan: Scan, built: BuiltSource, isWithheld: boole
   for (const entry of [...include, ...patterns]) {
     const isByName = !Object.hasOwn(restrict, entry) && items.some((item) => matchesItem(entry, scan, item, false));
     if (isByName || paths().some((path) => matchesPath(entry, path))) continue;
-    const key = Object.hasOwn(restrict, entry) ? "restrict" : include.includes(entry) ? "include" : "exclude";
+    const filter = include.includes(entry) ? "include" : "exclude";
+    const key = Object.hasOwn(restrict, entry) ? "restrict" : filter;
     const message = `in ${MANIFEST}, '${entry}' under '${key}' matches nothing in the source '${source.name}'`;
     scope.report("warning", "unused-pattern", ".", message);
   }
@@ -34,7 +35,7 @@ export function adviseOfSource(scan: Scan, built: BuiltSource, isWithheld: boole
   scope.report("warning", "no-prompts", ".", message);
 }
 
-/** Of all that the reading has met. */
+/** The paths of all the files that the reading has met, and of their folders. */
 function pathsIn({ scope, items, plugins }: Scan): string[] {
   const files = [
     ...items.flatMap(({ candidate, used }) => [candidate.file, ...used]).map(({ path }) => path),

@@ -64,27 +64,42 @@ export function buildSource(scan: Scan, terms: AccessTerms, earlier: readonly Bu
     const offer = offered.get(scanned);
     const before = earlier.map(({ kept }) => kept.get(id)).find((each) => each?.served === served);
     const built = offer && builder.build(offer, before?.built);
-    result.kept.set(id, before?.now === now && before.built === built ? before : { now, served, built });
+    const isUnchanged = before?.now === now && before.built === built;
+    result.kept.set(id, isUnchanged ? before : { now, served, built });
     if (built && "kind" in built) result.components.push(built);
     else if (built) result.prompts.push(built);
   }
+  result.plugins = reusePlugins(buildPlugins(scan, terms, all, gatherer, outer), earlier);
+  return result;
+}
 
+function buildPlugins(
+  scan: Scan,
+  terms: AccessTerms,
+  offers: readonly OfferedItem[],
+  gatherer: FileGatherer,
+  outer: Rules,
+): Plugin[] {
   const withItems = new Set(scan.items.map(({ candidate }) => candidate.place.plugin));
-  const withOffers = new Set(all.map(({ scanned }) => scanned.candidate.place.plugin));
+  const withOffers = new Set(offers.map(({ scanned }) => scanned.candidate.place.plugin));
   const hasInclude = [scan.source.spec, terms.whole].some(({ include }) => include);
-  const earlierPlugins = groupBy(
-    earlier.flatMap(({ plugins }) => plugins),
-    ({ path }) => path,
-  );
+  const plugins: Plugin[] = [];
   for (const [folder, placed] of scan.plugins) {
     const rules = terms.guard(scan.scope.folder.find(folder.path) as FolderEntry);
     // A plugin goes when `include` or `exclude` leaves it no item.
-    if (!rules || ((hasInclude || withItems.has(folder)) && !withOffers.has(folder))) continue;
+    const isEmptied = (hasInclude || withItems.has(folder)) && !withOffers.has(folder);
+    if (!rules || isEmptied) continue;
     const path = joinPath(scan.source.path, folder.path);
-    const plugin: Plugin = { ...folder, path, rules: rulesBeyond(outer, rules), files: gatherer.gather(placed, rules) };
-    result.plugins.push(earlierPlugins.get(path)?.find((other) => isSamePlugin(other, plugin)) ?? plugin);
+    plugins.push({ ...folder, path, rules: rulesBeyond(outer, rules), files: gatherer.gather(placed, rules) });
   }
-  return result;
+  return plugins;
+}
+
+/** Gives the earlier object for each plugin that has not changed. */
+function reusePlugins(plugins: Plugin[], earlier: readonly BuiltSource[]): Plugin[] {
+  const known = earlier.flatMap((built) => built.plugins);
+  const byPath = groupBy(known, ({ path }) => path);
+  return plugins.map((plugin) => byPath.get(plugin.path)?.find((other) => isSamePlugin(other, plugin)) ?? plugin);
 }
 
 class ItemBuilder {
@@ -101,12 +116,14 @@ class ItemBuilder {
     this.#outer = outer;
     this.#files = files;
     // Prompts and skills share their names. Each other kind has its own.
-    const rivals = groupBy(offers, ({ scanned: { candidate } }) => isComponentKind(candidate.kind) && candidate.kind);
+    const rivals = groupBy(offers, ({ scanned: { candidate } }) =>
+      isComponentKind(candidate.kind) ? candidate.kind : "prompt",
+    );
     for (const group of rivals.values()) {
-      for (const [offer, name] of findLastResorts(group, ({ scanned }) => itemLastResorts(scanned.id)))
-        this.#lastResorts.set(offer, name);
+      const lastResorts = findLastResorts(group, ({ scanned }) => itemLastResorts(scanned.id));
+      for (const [offer, name] of lastResorts) this.#lastResorts.set(offer, name);
     }
-    const bundled = (rivals.get(false) ?? [])
+    const bundled = (rivals.get("prompt") ?? [])
       .filter((offer) => files.has(offer))
       .map((offer) => ({
         offer,
@@ -136,7 +153,8 @@ class ItemBuilder {
         isAlike && "kind" in before && before.host === component.host && areSameFiles(before.files, component.files);
       return isSame ? before : component;
     } catch (error) {
-      return void this.#scan.scope.problems.push(errorIn(candidate.file.path, error));
+      this.#scan.scope.problems.push(errorIn(candidate.file.path, error));
+      return undefined;
     }
   }
 

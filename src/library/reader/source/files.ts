@@ -44,7 +44,7 @@ export class FileGatherer {
   readonly #source: OpenSource;
   readonly #scope: SourceScope;
   readonly #guard: Guard;
-  /** An item's files are under its rules too, and go when it goes. By real path. */
+  /** By real path, the rules of the item that a file belongs to, or `undefined` if that item is not served. */
   readonly #ofItems = new Map<string, Rules | undefined>();
   readonly #checked = new Set<string>();
 
@@ -63,16 +63,16 @@ export class FileGatherer {
 
   /** Nothing, for an item that needs no files or too many. */
   forItem({ scanned: { candidate, served, named, used }, item, rules }: OfferedItem): BundledFile[] | undefined {
-    this.#warnOfPointers([candidate.file, ...used]);
+    this.#warnOfLfsPointers([candidate.file, ...used]);
     const skillFile = "skillFile" in item ? item.skillFile : undefined;
     if (!skillFile && named.length === 0) return undefined;
     const wanted = new Map([...named, ...(candidate.own?.files ?? [])]);
     if (skillFile) wanted.delete("SKILL.md");
     const files = this.gather([...wanted], rules);
-    if (skillFile)
-      files.unshift(
-        new HeldFile("SKILL.md", libraryPath(this.#source, candidate.file.real), skillFile.mended ?? served.bytes),
-      );
+    if (skillFile) {
+      const origin = libraryPath(this.#source, candidate.file.real);
+      files.unshift(new HeldFile("SKILL.md", origin, skillFile.mended ?? served.bytes));
+    }
 
     const size = files.reduce((sum, { bytes }) => sum + bytes.length, 0);
     if (files.length <= MOST_SKILL_FILES && size <= MOST_SKILL_BYTES) return files.length > 0 ? files : undefined;
@@ -88,7 +88,7 @@ export class FileGatherer {
       const own = this.#guard(file);
       const ofItem = this.#ofItems.has(file.real) ? this.#ofItems.get(file.real) : [];
       if (!own || !ofItem) continue;
-      this.#warnOfPointers([file]);
+      this.#warnOfLfsPointers([file]);
       const origin = libraryPath(this.#source, file.real);
       const rules = rulesBeyond(outer, [...own, ...ofItem]);
       files.push(new HeldFile(path, origin, folder.read(file), folder.tree.isExecutable(file.real), rules));
@@ -96,9 +96,10 @@ export class FileGatherer {
     return files;
   }
 
-  #warnOfPointers(files: FolderEntry[]): void {
+  #warnOfLfsPointers(files: FolderEntry[]): void {
     const scope = this.#scope;
-    for (const file of scope.folder.tree.commit ? files : []) {
+    if (!scope.folder.tree.commit) return;
+    for (const file of files) {
       const bytes = scope.folder.read(file);
       if (bytes.length > 1024 || bytes.indexOf(LFS_POINTER) !== 0 || this.#checked.has(file.real)) continue;
       this.#checked.add(file.real);

@@ -15,13 +15,8 @@ export function warnOfLeftOut({ scope, discovery: { leftOut }, items: scanned }:
   );
   const hasPrompts = (item: FolderEntry, depth: number): boolean => {
     try {
-      if (
-        whyClosed(item) ||
-        scope.isInInnerSource(item) ||
-        item.name === "_partials" ||
-        scope.isIgnored(item, scope.folder.root)
-      )
-        return false;
+      if (whyClosed(item) || item.name === "_partials") return false;
+      if (scope.isInInnerSource(item) || scope.isIgnored(item, scope.folder.root)) return false;
       if (item.kind === "file") return mayBePrompt(item) && !used.has(item.real);
       return depth > 0 && [...scope.folder.list(item).values()].some((child) => hasPrompts(child, depth - 1));
     } catch {

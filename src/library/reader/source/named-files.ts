@@ -12,6 +12,8 @@ import { isComponentKind } from "../kinds.js";
 
 type FileItem = NonNullable<CompiledFile["item"]>;
 
+const IN_PARTIALS = /(?:^|\/)_partials\b/;
+
 /** By their paths from the plugin's or source's folder, or else from the nearest folder that holds them and the prompt. */
 export function findNamedFiles(scope: SourceScope, candidate: Candidate, item: FileItem): PlacedFile[] {
   const { kind, file, place } = candidate;
@@ -49,13 +51,14 @@ export function warnOfMissingFiles(scope: SourceScope, candidate: Candidate, { m
 function filesAt(scope: SourceScope, candidate: Candidate, mention: Mention): FolderEntry[] {
   const owner = candidate.file;
   const path = pathMeant(candidate, mention);
-  if (!path || path === candidate.place.plugin?.path || scope.isHidden(path) || /(?:^|\/)_partials\b/.test(path))
-    return [];
+  if (!path || path === candidate.place.plugin?.path) return [];
+  if (scope.isHidden(path) || IN_PARTIALS.test(path)) return [];
   try {
     const item = scope.folder.find(path);
-    // A link to a folder is for a person to browse.
-    if (item?.kind === "folder")
+    if (item?.kind === "folder") {
+      // A Markdown link to a folder is for a person to browse, and brings no files.
       return mention.base === "plugin" ? scope.filesUnder(item, owner).map(([, file]) => file) : [];
+    }
     const refusal = item && scope.whyNotUsable(item, owner);
     if (refusal) throw new Error(`it is ${refusal}`);
     return item ? [item] : [];

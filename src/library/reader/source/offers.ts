@@ -34,7 +34,7 @@ export interface AccessTerms {
   knownRoles: Manifest["roles"];
 }
 
-/** With none of the three, the file's own error, or the manifest's, says why it is not served. */
+/** Served under `rules`, `skipped`, or an `error`. It is empty if an error that is reported elsewhere says why not. */
 interface Decision {
   rules?: Rules;
   skipped?: string;

@@ -128,30 +128,31 @@ async function readAndCompile(
   );
   if (known) return known.now;
 
-  const skipped = inCommands || own || place.plugin ? undefined : whyNotPrompt(file, name, bytes, kind === "prompt");
-  const text = { path: file.path, name, bytes, dialect, references, isThorough };
+  const mayBeDocument = !inCommands && !own && !place.plugin;
+  const skipped = mayBeDocument ? whyNotPrompt(file, name, bytes, kind === "prompt") : undefined;
   if (skipped) return { setting, bytes, lookups: NO_FILES, skipped, problems: [] };
+  const text = { path: file.path, name, bytes, dialect, references, isThorough };
   const run = (): Promise<CompiledFile> => compile(text, FILE_KINDS[kind].compile);
   const compiled = await (cache?.compile(`${setting} ${isThorough} ${file.path}`, bytes, references, run) ?? run());
   return { ...compiled, setting, bytes, lookups: references.lookups.length > 0 ? references.lookups : NO_FILES };
 }
 
-/** The old text is under today's rules, so its header, and those of the files in it, must be as they were. */
+/** Whether a broken file's last good text may still be served. No header, its own or a used file's, may have changed. */
 function mayStay(scope: SourceScope, last: ReadFile, now: ReadFile): boolean {
   const isUnchanged = ({ found }: Lookup): boolean => {
     const file = found && scope.folder.find(found.path);
     if (!file || file.real !== found.real || scope.whyNotUsable(file, scope.folder.root)) return false;
-    return haveOneHeader(found.bytes, scope.folder.read(file));
+    return haveSameHeader(found.bytes, scope.folder.read(file));
   };
   try {
     const isMarkdown = last.item && "dialect" in last.item ? last.item.dialect !== "gemini" : last.item?.hasHeader;
-    return isMarkdown === true && haveOneHeader(last.bytes, now.bytes) && last.lookups.every(isUnchanged);
+    return isMarkdown === true && haveSameHeader(last.bytes, now.bytes) && last.lookups.every(isUnchanged);
   } catch {
     return false;
   }
 }
 
 /** Throws if either header cannot be found. */
-function haveOneHeader(a: Buffer, b: Buffer): boolean {
+function haveSameHeader(a: Buffer, b: Buffer): boolean {
   return a === b || (b !== NO_BYTES && splitMarkdown(decode(a)).yaml === splitMarkdown(decode(b)).yaml);
 }

@@ -171,7 +171,8 @@ export class Mirror {
     let name = isExact ? ref : `refs/heads/${ref}`;
     for (let attempt = 1; ; attempt++) {
       try {
-        return void (await this.#askRemote(gitDir, [...FETCH, this.#remote.url, `${name}:${localRef(ref)}`]));
+        await this.#askRemote(gitDir, [...FETCH, this.#remote.url, `${name}:${localRef(ref)}`]);
+        return;
       } catch (error) {
         const { message } = error as Error;
         if (MISSING_REF.test(message)) {

@@ -30,7 +30,8 @@ export function parseRemote(written: string): Remote {
   }
   // Over ssh a user's name is no secret, and chooses the account. Elsewhere it is often a token.
   const user = /^ssh$/i.test(scheme) && login && !login.includes(":") ? `${login}@` : "";
-  const hidden = [user ? undefined : login, user ? undefined : login?.split(":").at(-1), query?.slice(1)];
+  const credentials = user ? [] : [login, login?.split(":").at(-1)];
+  const hidden = [...credentials, query?.slice(1)];
   const secrets = hidden.flatMap((secret) => (secret ? [secret, decoded(secret)] : []));
   return { url, shown: `${scheme}://${user}${place}`, secrets, isOnThisMachine };
 }
