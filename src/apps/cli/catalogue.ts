@@ -6,7 +6,7 @@ import { withinBudget } from "../../framework/transport/http/download.js";
 import type { OtherPaths } from "../../framework/transport/http/listening.js";
 import type { MCPServer } from "../../index.js";
 import { type LoadReport, librariesOf, type Problem } from "../../library/index.js";
-import { usageOf } from "../../operations/usage/usage.js";
+import { trackedUsage } from "../../operations/usage/usage.js";
 import { catalogueRoutes } from "../catalogue/index.js";
 import { checkApart } from "./check-apart.js";
 import type { ServeFlags } from "./flags/serve.js";
@@ -25,7 +25,7 @@ export async function cataloguePages(server: MCPServer, flags: ServeFlags): Prom
     );
   }
   const signIn = await openSignInWithFlags(server, flags);
-  const isAdmin = (caller: Caller): boolean => usageOf(server)?.isAdmin(caller) ?? false;
+  const isAdmin = (caller: Caller): boolean => trackedUsage(server)?.isAdmin(caller) ?? false;
   const advice = (): Promise<Problem[]> => adviceOnFolders(server);
   const routes = await catalogueRoutes(internals, { dist: installation.dist, signIn, isAdmin, advice });
   const fetch = async (request: Request, env?: object): Promise<Response> =>

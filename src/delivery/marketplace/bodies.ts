@@ -5,7 +5,7 @@ import { isObject } from "../../framework/protocol/guards.js";
 import { HttpError } from "../../framework/transport/http/http-error.js";
 import type { HttpTransport } from "../../framework/transport/http/http-transport.js";
 import { MessageTooLarge } from "../../framework/transport/message.js";
-import type { Report } from "../../operations/usage/uses.js";
+import type { UseReport } from "../../operations/usage/uses.js";
 import { isDigest } from "../hosts/files.js";
 
 const MOST_GIT_BYTES = 256 * 1024;
@@ -22,14 +22,14 @@ export async function readGitBody(transport: HttpTransport): Promise<Buffer> {
   }
 }
 
-export async function readReport(transport: HttpTransport): Promise<Report> {
+export async function readReport(transport: HttpTransport): Promise<UseReport> {
   const bytes = await readBytes(transport, MOST_REPORT_BYTES);
   const body: unknown = await new Response(bytes).json().catch(() => undefined);
   const { kind, name, version } = isObject(body) ? body : ({} as Record<string, unknown>);
   if (!KINDS.includes(kind) || typeof name !== "string" || !isDigest(version)) {
     throw new HttpError(400, "A report is JSON with an item's 'kind', 'name' and 'version'.");
   }
-  return { kind: kind as Report["kind"], name, version };
+  return { kind: kind as UseReport["kind"], name, version };
 }
 
 async function readBytes(transport: HttpTransport, limit: number): Promise<Buffer<ArrayBuffer>> {

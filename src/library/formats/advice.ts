@@ -6,7 +6,8 @@ import { cuecard } from "./dialects/cuecard.js";
 import type { Document, Header } from "./header/header.js";
 import { codeFinder } from "./markdown.js";
 import type { Warn } from "./report.js";
-import { lineAt, matchesOf } from "./text.js";
+import { areAnagrams } from "./support.js";
+import { allMatches, lineAt } from "./text.js";
 import { adviseOfText } from "./text-advice.js";
 
 /** The keys that Cuecard reads, but for the rules, whose misspellings are errors. */
@@ -26,7 +27,7 @@ const KEYS = [
 ];
 const CUECARD_TAG = /\{%-?\s*(render|attach|role)\s+["']/g;
 
-export function adviseOf(document: Document, dialect: Dialect, advise: Warn): void {
+export function adviseOfFile(document: Document, dialect: Dialect, advise: Warn): void {
   const { header, body, bodyLine } = document;
   for (const [key, { line, message }] of header.flaws) {
     advise("flawed-key", line, `${message}, so hosts may refuse the file; here it costs only '${key}'`);
@@ -39,19 +40,16 @@ export function adviseOf(document: Document, dialect: Dialect, advise: Warn): vo
 }
 
 function adviseOfMisspeltKeys(header: Header, advise: Warn): void {
-  const sorted = (word: string): string => [...word].sort().join("");
   for (const key of header.keys()) {
     if (KEYS.includes(key)) continue;
     // Two slips turn a short word into another, such as `date` for `name`.
-    const meant = KEYS.find(
-      (known) => leven(key, known) <= (known.length > 8 ? 2 : 1) || sorted(key) === sorted(known),
-    );
+    const meant = KEYS.find((known) => leven(key, known) <= (known.length > 8 ? 2 : 1) || areAnagrams(key, known));
     if (meant) advise("misspelt-key", header.lineOf(key), `'${key}' is not read; did you mean '${meant}'?`);
   }
 }
 
 function adviseOfLiquid({ body, bodyLine }: Document, advise: Warn): void {
-  const tags = matchesOf(body, CUECARD_TAG);
+  const tags = allMatches(body, CUECARD_TAG);
   if (tags.length === 0) return;
   const isCode = codeFinder(body);
   const tag = tags.find(({ index }) => !isCode(index));
@@ -62,7 +60,8 @@ function adviseOfLiquid({ body, bodyLine }: Document, advise: Warn): void {
 
 export function adviceOnName(name: string): string | undefined {
   if (/\s/.test(name)) return `hosts cut a slash command at a space, so they cannot call '${name}'; rename the file`;
-  if (!/^[\p{L}\p{M}\p{N}_.-]+$/u.test(name))
+  if (!/^[\p{L}\p{M}\p{N}_.-]+$/u.test(name)) {
     return `some hosts cannot call '${name}'; use letters, digits, '-', '_' and '.'`;
+  }
   return name.length > 64 ? `some hosts cut names at 64 characters, and '${name}' is longer` : undefined;
 }

@@ -3,14 +3,14 @@
 import type { AccessRules } from "../../framework/access/rule.js";
 import type { PromptDefinitionWithoutCallback } from "../../framework/definitions/prompt.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
-import { adviseOf } from "./advice.js";
+import { adviseOfFile } from "./advice.js";
 import type { Dialect, DialectInput, DialectName, ReferenceResolver } from "./definition.js";
-import { DIALECTS, dialectOf } from "./dialects/index.js";
+import { chooseDialect, DIALECTS } from "./dialects/index.js";
 import { type Document, Header } from "./header/header.js";
 import { ruleIn } from "./header/rule.js";
 import { linksIn, type Mention, variablesIn } from "./mentions.js";
 import { errorIn, FileError, type Problem, type Warn } from "./report.js";
-import { descriptionOf, settingsOf } from "./settings.js";
+import { readDescription, readSettings } from "./settings.js";
 import { type SkillFile, skillFileFor } from "./skills/skill-file.js";
 import { decode } from "./text.js";
 import { refuseConflict } from "./text-advice.js";
@@ -91,17 +91,17 @@ export const compilePrompt: Compiler = async (file, warn) => {
   if (flaw) throw flaw;
 
   const source: DialectInput = { ...document, references, warn, advise: file.isThorough ? warn : undefined };
-  const dialect = dialectOf(source, byPath);
+  const dialect = chooseDialect(source, byPath);
   const { args, formula } = await dialect.read(source);
-  const description = descriptionOf(source, dialect);
-  if (source.advise) adviseOf(source, dialect, source.advise);
+  const description = readDescription(source, dialect);
+  if (source.advise) adviseOfFile(source, dialect, source.advise);
   const item: CompiledPrompt = {
     hasHeader: header !== Header.none,
     rule,
     aliases: aliasesIn(document, name),
     mentions: variablesIn(source).concat(source.advise || dialect.attachesLinks ? linksIn(source) : []),
     dialect: dialect.name,
-    definition: Object.assign(settingsOf(source, name), { description, args }, rule),
+    definition: Object.assign(readSettings(source, name), { description, args }, rule),
     formula,
     skillFile: byPath === DIALECTS.skill ? skillFileFor(source, bytes, { name, description }) : undefined,
   };

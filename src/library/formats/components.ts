@@ -7,9 +7,9 @@ import { messageOf } from "../../framework/support/errors.js";
 import { aliasesIn, type Compiler, type SourceText, skipEmpty } from "./compile.js";
 import { Header } from "./header/header.js";
 import { ruleIn } from "./header/rule.js";
-import { BODY_KEY, readToml } from "./header/toml.js";
+import { BODY_KEY, readToml, TOML_PATH } from "./header/toml.js";
 import { readMarkdown } from "./header/yaml.js";
-import { describe } from "./markdown.js";
+import { describeBody } from "./markdown.js";
 import { variablesIn } from "./mentions.js";
 import { FileError, type Warn } from "./report.js";
 import { decode, lineAt } from "./text.js";
@@ -19,7 +19,7 @@ import { adviseOfText, refuseConflict } from "./text-advice.js";
 export const compileText: Compiler = (file, warn) => {
   const text = decode(file.bytes);
   refuseConflict(text);
-  const isToml = /\.toml$/i.test(file.path);
+  const isToml = TOML_PATH.test(file.path);
   const document = isToml ? BODY_KEY.test(text) && readToml(text) : readMarkdown(text);
   if (!document) return { skipped: "TOML with no 'developer_instructions' key" };
   const { header, body } = document;
@@ -33,7 +33,7 @@ export const compileText: Compiler = (file, warn) => {
     rule: ruleIn(document, warn),
     aliases: aliasesIn(document, file.name),
     mentions: variablesIn(document),
-    description: header.text("description") ?? describe(body),
+    description: header.text("description") ?? describeBody(body),
     settings: Object.fromEntries(header.entries.filter(([key]) => isSetting(key))),
     body,
   };

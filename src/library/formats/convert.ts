@@ -1,13 +1,15 @@
 // Writes a prompt file again in another host's dialect, from only what a server sends of it.
 
 import { messageOf } from "../../framework/support/errors.js";
-import type { Dialect, Portable, ReferenceResolver } from "./definition.js";
-import { DIALECTS, dialectOf } from "./dialects/index.js";
-import { hintOf } from "./dialects/template.js";
-import { LIVE, slotsOf, sourceOf } from "./dialects/writing.js";
+import type { Dialect, DialectName, Portable, ReferenceResolver } from "./definition.js";
+import { chooseDialect, DIALECTS } from "./dialects/index.js";
+import { asDialectInput } from "./dialects/input.js";
+import { argumentHint } from "./dialects/template.js";
+import { LIVE, slotsIn } from "./dialects/writing.js";
 import type { Document } from "./header/header.js";
-import type { Part, Slot } from "./parts.js";
-import { descriptionOf, settingsOf } from "./settings.js";
+import type { BodyPart, Slot } from "./parts.js";
+import { readDescription, readSettings } from "./settings.js";
+import { memoizedByBytes } from "./support.js";
 import { decode } from "./text.js";
 
 export type ConvertTarget = "command" | "gemini" | "opencode" | "cursor" | "skill";
@@ -36,7 +38,8 @@ interface Unconverted {
   reason: string;
 }
 
-const documents = new WeakMap<Uint8Array, { dialect: Dialect; document: ReturnType<Dialect["split"]> }>();
+/** One file is converted for several hosts in a row. */
+const splitFile = memoizedByBytes((bytes: Uint8Array, dialect: Dialect) => dialect.split(decode(bytes)));
 
 /** A file that means the same to a host of `target`, under `name`. It is the same bytes if they do. Never rejects. */
 export async function convertPrompt(file: ConvertedFile, target: ConvertTarget): Promise<Converted | Unconverted> {
@@ -53,43 +56,34 @@ export function isForPeopleOnly(dialect: string): boolean {
 }
 
 function dialectNamed(name: string): Dialect {
-  const dialect = Object.values(DIALECTS).find((known) => known.name === name);
-  if (dialect) return dialect;
+  if (Object.hasOwn(DIALECTS, name)) return DIALECTS[name as DialectName];
   throw new Error(`this version of Cuecard does not know its dialect, '${name}'`);
 }
 
 async function convert(file: ConvertedFile, given: Dialect, target: Dialect): Promise<Converted> {
   const { name, bytes } = file;
   const { writer } = target;
-  const document = await documentOf(bytes, given);
+  const document = splitFile(bytes, given);
   if (!document || !writer) throw new Error("it holds no prompt that the host could take");
-  const dialect = dialectOf(document, given);
+  const dialect = chooseDialect(document, given);
 
   const path = writer.pathOf(name);
   if (dialect === target) {
-    const named = writer.adapt?.(bytes, sourceOf(document), name) ?? bytes;
-    const edited = await withEditedBody(named, target, file.edit);
+    const named = writer.adapt?.(bytes, asDialectInput(document), name) ?? bytes;
+    const edited = withEditedBody(named, target, file.edit);
     return { path, bytes: edited, runsCommands: target.runsCommands?.(document) ?? false };
   }
 
-  const prompt = await portableOf(file, document, dialect);
+  const prompt = await readPortable(file, document, dialect);
   if (prompt.userInvocable === false && target.isForPeopleOnly) throw new Error("only the model may use it");
   const text = await writer.write(prompt);
-  const written = target.runsCommands && (await target.split(text));
+  const written = target.runsCommands && target.split(text);
   return { path, bytes: Buffer.from(text), runsCommands: Boolean(written && target.runsCommands?.(written)) };
 }
 
-/** One file is converted for several hosts in a row. */
-function documentOf(bytes: Uint8Array, dialect: Dialect): ReturnType<Dialect["split"]> {
-  const last = documents.get(bytes);
-  const document = last?.dialect === dialect ? last.document : dialect.split(decode(bytes));
-  documents.set(bytes, { dialect, document });
-  return document;
-}
-
 /** The header stays as it is written. So does a body that TOML's escapes spell in another way. */
-async function withEditedBody(bytes: Uint8Array, dialect: Dialect, edit: ConvertedFile["edit"]): Promise<Uint8Array> {
-  const body = edit && (await documentOf(bytes, dialect))?.body;
+function withEditedBody(bytes: Uint8Array, dialect: Dialect, edit: ConvertedFile["edit"]): Uint8Array {
+  const body = edit && splitFile(bytes, dialect)?.body;
   const edited = body && edit(body);
   if (!body || edited === body) return bytes;
   const text = decode(bytes);
@@ -97,21 +91,21 @@ async function withEditedBody(bytes: Uint8Array, dialect: Dialect, edit: Convert
   return start === -1 ? bytes : Buffer.from(text.slice(0, start) + edited + text.slice(start + body.length));
 }
 
-async function portableOf(file: ConvertedFile, document: Document, dialect: Dialect): Promise<Portable> {
+async function readPortable(file: ConvertedFile, document: Document, dialect: Dialect): Promise<Portable> {
   if (document.body.includes(LIVE)) throw new Error("it holds a NUL character");
   const { name, references, edit } = file;
-  const source = sourceOf(document, references);
+  const source = asDialectInput(document, references);
   const { args, parts } = await dialect.read(source);
   if (!Array.isArray(parts)) throw new Error(parts.needsServer);
-  const { userInvocable, disableModelInvocation } = settingsOf(source, name);
-  const used = new Set(slotsOf(parts).map((slot) => slot.name));
+  const { userInvocable, disableModelInvocation } = readSettings(source, name);
+  const used = new Set(slotsIn(parts).map((slot) => slot.name));
   const names = args.map((arg) => arg.name).filter((argument) => used.has(argument));
   const typed = asTyped(names, parts);
   return {
     ...typed,
     name,
-    description: descriptionOf(document, dialect),
-    hint: hintFor(hintOf(document), names, typed.words),
+    description: readDescription(document, dialect),
+    hint: hintFor(argumentHint(document), names, typed.words),
     userInvocable,
     disableModelInvocation: disableModelInvocation ?? dialect.isForPeopleOnly,
     edit,
@@ -124,11 +118,12 @@ async function portableOf(file: ConvertedFile, document: Document, dialect: Dial
  * In a host, a command is followed by one line. A lone argument is all of it, and several are its words, in order.
  * Free text among them comes last, and takes the rest.
  */
-function asTyped(names: string[], parts: Part[]): Pick<Portable, "parts" | "words"> {
-  const slots = slotsOf(parts);
+function asTyped(names: string[], parts: BodyPart[]): Pick<Portable, "parts" | "words"> {
+  const slots = slotsIn(parts);
   // Every host adds what was typed to a text that has no place for it.
-  if (slots.length === 1 && slots[0]?.lead === "\n\n")
+  if (slots.length === 1 && slots[0]?.lead === "\n\n") {
     return { parts: parts.filter((part) => part !== slots[0]), words: [] };
+  }
 
   const isOneLine = names.length === 1;
   const count = isOneLine ? slots.reduce((most, { word = -1 }) => Math.max(most, word + 1), 0) : names.length;
@@ -142,7 +137,7 @@ function asTyped(names: string[], parts: Part[]): Pick<Portable, "parts" | "word
     const takesRest = slot.takesRest || (!isOneLine && slot.name === "input" && word === count - 1);
     return { ...slot, word, takesRest, name: word === undefined ? "input" : (words[word] as string) };
   };
-  const convertPart = (part: Part): Part => {
+  const convertPart = (part: BodyPart): BodyPart => {
     if (typeof part === "string" || part.kind === "file") return part;
     return part.kind === "slot" ? typed(part) : { ...part, parts: part.parts.map(convertPart) };
   };

@@ -4,10 +4,12 @@ import type { JsonObject, PromptMessage } from "../../framework/protocol/types.j
 import type { ArgumentSpec } from "../../framework/schema/argument-list.js";
 import type { MaybePromise } from "../../framework/support/maybe-promise.js";
 import type { Document } from "./header/header.js";
-import type { Part } from "./parts.js";
+import type { BodyPart } from "./parts.js";
 import type { Warn } from "./report.js";
 
 export type Argument = ArgumentSpec<readonly string[]>;
+
+export const ARGUMENT_NAME = /^[\p{L}_][\p{L}\p{N}_-]*$/u;
 
 export type DialectName =
   "command" | "codex" | "cursor" | "opencode" | "windsurf" | "vscode" | "gemini" | "skill" | "fabric" | "cuecard";
@@ -23,7 +25,7 @@ export interface Dialect {
   claims?(document: Document, byPath: Dialect): boolean;
   /** Parts the header from the body. Nothing, for a file that holds no prompt. */
   split(text: string): Document | undefined;
-  read(source: DialectInput): MaybePromise<Compiled>;
+  read(source: DialectInput): MaybePromise<DialectOutput>;
   /** The body without the tags that would spoil a description. */
   prose?(body: string): string;
   /** Set if its host never lets the model start such a file. */
@@ -52,7 +54,7 @@ export interface Portable {
   hint?: string;
   userInvocable?: boolean;
   disableModelInvocation?: boolean;
-  parts: Part[];
+  parts: BodyPart[];
   /** The names of the words, in order. */
   words: string[];
   /** What the host that it was written for does. Another must do no more. */
@@ -83,10 +85,10 @@ export interface DialectInput extends Document {
 }
 
 /** What a dialect makes of it: the `args` and the callback of an ordinary prompt. */
-export interface Compiled {
+export interface DialectOutput {
   args: Argument[];
   /** What the body means or, if only a server can render it, why, as a clause. */
-  parts: Part[] | { needsServer: string };
+  parts: BodyPart[] | { needsServer: string };
   render: (values: JsonObject) => string | PromptMessage[];
   /** See `PromptFile`. */
   formula?: string;

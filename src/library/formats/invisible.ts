@@ -10,15 +10,16 @@ const INVISIBLE = new RegExp(`(${FLAG.source})|${OUT_OF_PLACE.source}|${NEVER_SE
 
 /** Where the first one is, and its code, such as `U+200B`. */
 export function firstInvisible(text: string): { index: number; code: string } | undefined {
-  for (const { 0: found, 1: flag, index } of text.matchAll(INVISIBLE)) if (!flag) return { index, code: codeOf(found) };
+  for (const { 0: found, 1: flag, index } of text.matchAll(INVISIBLE))
+    if (!flag) return { index, code: codePoint(found) };
   return undefined;
 }
 
 /** Writes each one as its code, such as `<U+200B>`. */
 export function revealed(text: string): string {
-  return text.replace(INVISIBLE, (found, flag) => flag ?? [...found].map((each) => `<${codeOf(each)}>`).join(""));
+  return text.replace(INVISIBLE, (found, flag) => flag ?? [...found].map((each) => `<${codePoint(each)}>`).join(""));
 }
 
-function codeOf(character: string): string {
+function codePoint(character: string): string {
   return `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
 }

@@ -1,6 +1,6 @@
 // The little that the dialects need to know of Markdown: where the code is, and where the prose begins.
 
-import { abridge, matchesOf } from "./text.js";
+import { abridge, allMatches } from "./text.js";
 
 export interface Fence {
   start: number;
@@ -17,10 +17,10 @@ const NOT_PROSE = /^(?:#{1,6}(?:\s|$)|[-*+]\s|\d+[.)]\s|\||<|!\[|!`|\{%|[-=*_]{3
 const DESCRIPTION_LENGTH = 200;
 const SEARCHED_FOR_PROSE = 8192;
 
-export function fencesOf(text: string): Fence[] {
+export function findFences(text: string): Fence[] {
   const fences: Fence[] = [];
   let open: { marker: string; fence: Fence } | undefined;
-  for (const { 0: all, 1: marker = "", 2: rest = "", index } of matchesOf(text, FENCE_MARKER)) {
+  for (const { 0: all, 1: marker = "", 2: rest = "", index } of allMatches(text, FENCE_MARKER)) {
     const start = text.lastIndexOf("\n", index) + 1;
     if (!FENCE_INDENT.test(text.slice(start, index))) continue;
     const info = rest.trim();
@@ -47,9 +47,9 @@ export function spanFinder<Span extends { start: number; end: number }>(
 }
 
 /** The first prose paragraph, shortened. A text with none is described by its first line. */
-export function describe(body: string): string {
+export function describeBody(body: string): string {
   const text = body.slice(0, SEARCHED_FOR_PROSE).replace(/<!--[\s\S]*?(?:-->|$)/g, "");
-  const fenceAt = spanFinder(fencesOf(text));
+  const fenceAt = spanFinder(findFences(text));
   let paragraph = "";
   let index = 0;
   for (const raw of text.split("\n")) {
@@ -67,14 +67,14 @@ export function describe(body: string): string {
 
 /** Tells whether an offset lies in a fence or in inline code. The offsets must come in rising order. */
 export function codeFinder(text: string): (offset: number) => boolean {
-  const fenceAt = spanFinder(fencesOf(text));
-  const spanAt = spanFinder(codeSpansOf(text));
+  const fenceAt = spanFinder(findFences(text));
+  const spanAt = spanFinder(findCodeSpans(text));
   return (offset) => Boolean(fenceAt(offset) ?? spanAt(offset));
 }
 
 /** Inline code: a run of backticks, up to the next run of the same length on its line. */
-export function codeSpansOf(text: string): { start: number; end: number }[] {
-  return matchesOf(text, /(?<!`)(`{1,3})(?!`).*?(?<!`)\1(?!`)/g).map(({ 0: span, index }) => ({
+export function findCodeSpans(text: string): { start: number; end: number }[] {
+  return allMatches(text, /(?<!`)(`{1,3})(?!`).*?(?<!`)\1(?!`)/g).map(({ 0: span, index }) => ({
     start: index,
     end: index + span.length,
   }));

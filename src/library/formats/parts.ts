@@ -20,7 +20,7 @@ export interface Slot {
 /** A command whose output the host would put in its place. */
 interface Shell {
   kind: "shell";
-  parts: Part[];
+  parts: BodyPart[];
 }
 
 /** A file of the user's that the host would attach. */
@@ -31,4 +31,4 @@ interface FileReference {
 }
 
 /** A string is only text, whatever it looks like. */
-export type Part = string | Slot | Shell | FileReference;
+export type BodyPart = string | Slot | Shell | FileReference;

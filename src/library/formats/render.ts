@@ -2,8 +2,9 @@
 
 import type { JsonObject } from "../../framework/protocol/types.js";
 import type { MaybePromise } from "../../framework/support/maybe-promise.js";
-import type { Compiled, DialectName, Referenced } from "./definition.js";
+import type { DialectName, DialectOutput, Referenced } from "./definition.js";
 import { DIALECTS } from "./dialects/index.js";
+import { asDialectInput } from "./dialects/input.js";
 import type { Document } from "./header/header.js";
 import { decode } from "./text.js";
 
@@ -13,7 +14,7 @@ export interface UsedFile extends Referenced {
   isAttached: boolean;
 }
 
-export type Render = (values: JsonObject) => MaybePromise<ReturnType<Compiled["render"]>>;
+export type Render = (values: JsonObject) => MaybePromise<ReturnType<DialectOutput["render"]>>;
 
 /** For a file that has compiled without an error, with the files that it used then. */
 export function renderer(name: DialectName, bytes: Uint8Array, used: readonly UsedFile[]): Render {
@@ -23,7 +24,7 @@ export function renderer(name: DialectName, bytes: Uint8Array, used: readonly Us
     const dialect = DIALECTS[name];
     const document = dialect.split(decode(bytes)) as Document;
     const references = { partial: finder(false), attachment: finder(true) };
-    ({ render } = await dialect.read({ ...document, references, warn: () => {} }));
+    ({ render } = await dialect.read(asDialectInput(document, references)));
     return render(values);
   };
   return (values) => render(values);

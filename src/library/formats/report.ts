@@ -89,6 +89,10 @@ export function errorIn(file: string, error: unknown): Problem {
   return { ...problem, file: fault.file, message: `${fault.message} (rendered by ${file})`, usedBy: file };
 }
 
+export function isError({ severity }: Problem): boolean {
+  return severity === "error";
+}
+
 export function describeProblem({ file, line, message }: Pick<Problem, "file" | "line" | "message">): string {
   return file === "." ? message : `${file}:${line}: ${message}`;
 }

@@ -20,18 +20,18 @@ export const GUARDED = {
 export const PLUGIN_MANIFEST =
   /^(?:(?:\.[\w-]*plugin\/|\.github\/plugin\/|\.agents\/plugins\/)?(?:plugin|marketplace)|gemini-extension|settings)\.json$/i;
 
-interface File {
+interface MaybeScript {
   path: string;
   executable?: boolean;
 }
 
 /** By its name or its run bit. */
-export function looksLikeScript({ path, executable }: File): boolean {
+export function looksLikeScript({ path, executable }: MaybeScript): boolean {
   return executable || SCRIPT.test(path);
 }
 
 /** By those, or by `#!` at its start. */
-export function isScript(file: File & { bytes: Uint8Array }): boolean {
+export function isScript(file: MaybeScript & { bytes: Uint8Array }): boolean {
   return looksLikeScript(file) || (file.bytes[0] === 0x23 && file.bytes[1] === 0x21);
 }
 

@@ -7,31 +7,31 @@ import { OwnMetaKey } from "../../framework/protocol/versions.js";
 import { messageOf } from "../../framework/support/errors.js";
 import type { Dialect, DialectInput } from "./definition.js";
 import type { Document } from "./header/header.js";
-import { describe } from "./markdown.js";
+import { describeBody } from "./markdown.js";
 
-type Settings = Pick<
+type PromptSettings = Pick<
   PromptDefinitionWithoutCallback,
   "title" | "icons" | "userInvocable" | "disableModelInvocation" | "_meta"
 >;
 
-export function settingsOf(source: DialectInput, name: string): Settings {
+export function readSettings(source: DialectInput, name: string): PromptSettings {
   const { header } = source;
   const label = header.text("name");
   return {
     title: header.text("title") ?? (label === name ? undefined : label),
-    icons: iconsOf(source),
-    userInvocable: flagOf(source, "user-invocable"),
-    disableModelInvocation: flagOf(source, "disable-model-invocation"),
-    _meta: metaOf(source),
+    icons: readIcons(source),
+    userInvocable: readFlag(source, "user-invocable"),
+    disableModelInvocation: readFlag(source, "disable-model-invocation"),
+    _meta: readMeta(source),
   };
 }
 
-export function descriptionOf({ header, body }: Document, dialect: Dialect): string {
-  return header.text("description") ?? describe(dialect.prose?.(body) ?? body);
+export function readDescription({ header, body }: Document, dialect: Dialect): string {
+  return header.text("description") ?? describeBody(dialect.prose?.(body) ?? body);
 }
 
 /** A value that is neither yes nor no keeps the prompt for people only, which is the safer reading of both keys. */
-function flagOf({ header, warn }: DialectInput, key: string): boolean | undefined {
+function readFlag({ header, warn }: DialectInput, key: string): boolean | undefined {
   const flag = header.flag(key);
   if (flag !== undefined || header.text(key) === undefined) return flag;
   warn("flawed-key", header.lineOf(key), `'${key}' must be true or false, and is taken as true`);
@@ -39,7 +39,7 @@ function flagOf({ header, warn }: DialectInput, key: string): boolean | undefine
 }
 
 /** One icon or a list, each a URL or `{ src, mimeType, sizes, theme }`. */
-function iconsOf({ header, warn }: DialectInput): Icon[] | undefined {
+function readIcons({ header, warn }: DialectInput): Icon[] | undefined {
   const value = header.get("icons");
   if (value === undefined || value === null) return undefined;
   const icons = [value].flat().map((icon) => (typeof icon === "string" ? { src: icon } : (icon as Icon)));
@@ -52,7 +52,7 @@ function iconsOf({ header, warn }: DialectInput): Icon[] | undefined {
   }
 }
 
-function metaOf({ header }: DialectInput): JsonObject | undefined {
+function readMeta({ header }: DialectInput): JsonObject | undefined {
   const owner = header.text("owner");
   const tags = header
     .text("tags")

@@ -1,16 +1,16 @@
 // The checks on any text that a model will get: a header, a body or a partial.
 
 import { firstInvisible } from "./invisible.js";
-import { fencesOf, spanFinder } from "./markdown.js";
+import { findFences, spanFinder } from "./markdown.js";
 import { FileError, type Warn } from "./report.js";
-import { lineAt, matchesOf } from "./text.js";
+import { allMatches, lineAt } from "./text.js";
 
 const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: |$)/gm;
 
 export function refuseConflict(text: string): void {
   if (!text.includes("<<<<<<<") && !text.includes(">>>>>>>")) return;
-  const fenceAt = spanFinder(fencesOf(text));
-  const marker = matchesOf(text, CONFLICT_MARKER).find(({ index }) => !fenceAt(index));
+  const fenceAt = spanFinder(findFences(text));
+  const marker = allMatches(text, CONFLICT_MARKER).find(({ index }) => !fenceAt(index));
   if (!marker) return;
   const message = "a merge has left a conflict here; resolve it or, if it is an example, put it in a code fence";
   throw new FileError("conflict-marker", message, lineAt(text, marker.index));

@@ -16,7 +16,7 @@ export function decode(bytes: Uint8Array): string {
 }
 
 /** `matchAll` without its copy of the pattern, which costs more than searching a prompt does. No empty matches. */
-export function matchesOf(text: string, pattern: RegExp): RegExpExecArray[] {
+export function allMatches(text: string, pattern: RegExp): RegExpExecArray[] {
   const matches: RegExpExecArray[] = [];
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match);
   return matches;
@@ -44,7 +44,8 @@ export function abridge(text: string, limit: number): string {
 
 /** `lineAt` for many offsets, which must come in rising order, in a text that begins on `firstLine`. */
 export function lineFinder(text: string, firstLine: number): (offset: number) => number {
-  let [line, done] = [firstLine, 0];
+  let line = firstLine;
+  let done = 0;
   return (offset) => {
     line += lineAt(text.slice(done, offset), offset - done) - 1;
     done = offset;

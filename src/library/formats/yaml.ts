@@ -83,11 +83,13 @@ export function writeYaml(value: unknown, { isUnfolded = false } = {}): string {
 /** All on one line, as in `{ roles: [a, b] }`. */
 export function writeFlowYaml(value: unknown): string {
   if (!isObject(value)) return dump(value, { lineWidth: -1, flowLevel: 0, quotingType: '"' }).trimEnd();
-  // As an item of a list, a key is quoted wherever a comma or a bracket would end it.
-  const entries = Object.entries(value).map(
-    ([key, member]) => `${writeFlowYaml([key]).slice(1, -1)}: ${writeFlowYaml(member)}`,
-  );
+  const entries = Object.entries(value).map(([key, member]) => `${writeFlowKey(key)}: ${writeFlowYaml(member)}`);
   return `{ ${entries.join(", ")} }`;
+}
+
+/** Written as an item of a list, it is quoted wherever a comma or a bracket would end it. */
+export function writeFlowKey(key: string): string {
+  return writeFlowYaml([key]).slice(1, -1);
 }
 
 function parse(text: string, { schema, listener }: LoadOptions): unknown {

@@ -35,9 +35,7 @@ export async function compareBranch(
   const changes = new Map<string, GitEntry | undefined>();
   const overridden: string[] = [];
   for (const [path, entry] of own) {
-    const isInStable =
-      stables.has(path) && stables.get(path)?.id === entry?.id && stables.get(path)?.mode === entry?.mode;
-    if (isInStable) continue;
+    if (stables.has(path) && isSameEntry(stables.get(path), entry)) continue;
     if (path === MANIFEST || isTouched(path)) overridden.push(path);
     else changes.set(path, entry);
   }
@@ -49,6 +47,11 @@ export async function compareBranch(
   const hasMoved = Object.keys(refs).length > 0;
   const stillOverridden = overridden.filter((path) => !hasMoved || path !== MANIFEST);
   return { changes, refs, manifest: changed, overridden: stillOverridden, isMerged };
+}
+
+/** A file that has been deleted has no entry. */
+function isSameEntry(one: GitEntry | undefined, other: GitEntry | undefined): boolean {
+  return one?.id === other?.id && one?.mode === other?.mode;
 }
 
 /** Those that the branch has moved, and stable has not. */

@@ -1,4 +1,4 @@
-import { describeProblem, type Problem } from "../formats/report.js";
+import { describeProblem, isError, type Problem } from "../formats/report.js";
 import { type ReadOptions, readLibrary } from "../reader/library.js";
 import type { Snapshot } from "../reader/snapshot.js";
 import type { CommitTree } from "../trees/git/commit.js";
@@ -35,7 +35,7 @@ export class CommitReader {
 
 /** The errors that keep a commit from being served. Throws if a git source is out of reach, and it has no other. */
 export function findErrors(commit: string, { report }: Snapshot): Problem[] {
-  const errors = report.problems.filter(({ severity }) => severity === "error");
+  const errors = report.problems.filter(isError);
   const unreached = errors.find(({ id }) => id === "fetch-failed");
   if (!unreached) return errors.slice(0, MOST_PROBLEMS);
   // An alias may be for a prompt of that source.

@@ -17,7 +17,7 @@ export interface Search {
 }
 
 /** How far a search has come. */
-interface Walk extends Search {
+interface Progress extends Pick<Search, "passedOver"> {
   /** The commit with no error. */
   commit?: string;
   /** The tip and, if its manifest cannot be read, the newest commit whose manifest can. Not the release itself. */
@@ -26,11 +26,12 @@ interface Walk extends Search {
   hasRules: boolean;
   /** Those that the release may need, by commit. */
   readings: Map<string, Snapshot>;
-  /** For the next reading to share with. */
+  /** The next reading shares its compiled files with these: the one before it, and the one that is served. */
   latest?: Snapshot;
+  readonly served?: Snapshot;
 }
 
-interface Verdict {
+interface CommitCheck {
   problems: Problem[];
   lacksManifest: boolean;
 }
@@ -43,7 +44,7 @@ export class Finder {
   readonly #reader: CommitReader;
   readonly #ref: string;
   readonly #logger: Logger;
-  readonly #verdicts = new QuickLRU<string, Verdict>({ maxSize: MOST_REMEMBERED });
+  readonly #checked = new QuickLRU<string, CommitCheck>({ maxSize: MOST_REMEMBERED });
 
   constructor(reader: CommitReader, ref: string, logger: Logger) {
     this.#reader = reader;
@@ -53,11 +54,18 @@ export class Finder {
 
   /** A release that has not changed is `served` itself. `onRecord` gives what to fall back on, best first. */
   async search(tip: string, served: Stable | undefined, onRecord: () => Promise<Pin[]>): Promise<Search> {
-    const walk: Walk = { passedOver: [], under: [], hasRules: false, readings: new Map(), stable: served };
-    walk.latest = served?.snapshot;
+    const walk: Progress = {
+      passedOver: [],
+      under: [],
+      hasRules: false,
+      readings: new Map(),
+      latest: served?.snapshot,
+      served: served?.snapshot,
+    };
     let fault = await this.#walk(tip, walk).catch(messageOf);
     const { commit, under, hasRules, passedOver } = walk;
-    const pins = commit ? [{ commit, under }] : (await onRecord()).map((pin) => (hasRules ? { ...pin, under } : pin));
+    const underTip = (pin: Pin): Pin => (hasRules ? { ...pin, under } : pin);
+    const pins = commit ? [{ commit, under }] : (await onRecord()).map(underTip);
     for (const pin of pins) {
       try {
         const stable = served && isSamePin(pin, served.pin) ? served : await this.#open(pin, walk);
@@ -70,10 +78,10 @@ export class Finder {
   }
 
   /** Gives the fault, if it finds no commit. */
-  async #walk(tip: string, walk: Walk): Promise<string | undefined> {
+  async #walk(tip: string, walk: Progress): Promise<string | undefined> {
     const ref = this.#ref;
     for await (const commit of this.#lineFrom(tip)) {
-      const { problems, lacksManifest } = this.#verdicts.get(commit) ?? (await this.#judge(commit, walk));
+      const { problems, lacksManifest } = this.#checked.get(commit) ?? (await this.#check(commit, walk));
       if (problems.length === 0) {
         walk.commit = commit;
         return undefined;
@@ -92,22 +100,16 @@ export class Finder {
   /** The tip is nearly always the release, so git is not asked for the rest until they are needed. */
   async *#lineFrom(tip: string): AsyncGenerator<string> {
     yield tip;
-    const older = await this.#reader.mirror.git(
-      "rev-list",
-      "--first-parent",
-      "--skip=1",
-      `-${MOST_COMMITS - 1}`,
-      tip,
-      "--",
-    );
+    const options = ["--first-parent", "--skip=1", `--max-count=${MOST_COMMITS - 1}`];
+    const older = await this.#reader.mirror.git("rev-list", ...options, tip, "--");
     yield* older.split("\n").filter(Boolean);
   }
 
   /** Throws for a commit that waits for a git source. */
-  async #judge(commit: string, walk: Walk): Promise<Verdict> {
+  async #check(commit: string, walk: Progress): Promise<CommitCheck> {
     const snapshot = await this.#read({ commit, under: [] }, walk);
     const lacksManifest = snapshot.origin.failure !== undefined;
-    if (!walk.hasRules && (!lacksManifest || walk.under.length === 0)) walk.readings.set(commit, snapshot);
+    if (hasSayInRules(walk, lacksManifest)) walk.readings.set(commit, snapshot);
     let problems: Problem[];
     try {
       problems = findErrors(commit, snapshot);
@@ -116,32 +118,41 @@ export class Finder {
       throw error;
     }
     if (problems.length === 0) walk.readings.set(commit, snapshot);
-    else
-      this.#logger.error({ ref: this.#ref, commit, problems: problems.map(describeProblem) }, "Passed over a commit");
-    this.#verdicts.set(commit, { problems, lacksManifest });
+    else logPassedOver(this.#logger, { ref: this.#ref, commit, problems });
+    this.#checked.set(commit, { problems, lacksManifest });
     return { problems, lacksManifest };
   }
 
-  async #open(pin: Pin, walk: Walk): Promise<Stable> {
+  async #open(pin: Pin, walk: Progress): Promise<Stable> {
     const own = (pin.sources ? undefined : walk.readings.get(pin.commit)) ?? (await this.#read(pin, walk));
     const [error] = findErrors(pin.commit, own);
     if (error) throw new Error(`${pin.commit} has ${describeProblem(error)}`);
     const later: Snapshot[] = [];
-    for (const commit of pin.under)
+    for (const commit of pin.under) {
       later.push(walk.readings.get(commit) ?? (await this.#read({ commit, under: [] }, walk)));
+    }
     return readStable(this.#reader, pin, own, later);
   }
 
-  async #read({ commit, sources }: Pin, walk: Walk): Promise<Snapshot> {
-    const others = walk.stable ? [walk.stable.snapshot] : [];
+  async #read({ commit, sources }: Pin, walk: Progress): Promise<Snapshot> {
+    const others = walk.served ? [walk.served] : [];
     walk.latest = await this.#reader.readCommit(commit, { previous: walk.latest, others, pinned: sources });
     return walk.latest;
   }
 }
 
+export function logPassedOver(logger: Logger, { ref, commit, problems }: Search["passedOver"][number]): void {
+  logger.error({ ref, commit, problems: problems.map(describeProblem) }, "Passed over a commit");
+}
+
+/** The tip has a say, and so has the newest commit whose manifest can be read. */
+function hasSayInRules({ under, hasRules }: Progress, lacksManifest: boolean): boolean {
+  return under.length === 0 || (!hasRules && !lacksManifest);
+}
+
 /** For a commit that is newer than the release. */
-function noteRules(walk: Walk, commit: string, lacksManifest: boolean): void {
-  if (walk.hasRules || (lacksManifest && walk.under.length > 0)) return;
+function noteRules(walk: Progress, commit: string, lacksManifest: boolean): void {
+  if (!hasSayInRules(walk, lacksManifest)) return;
   walk.under.push(commit);
   walk.hasRules = !lacksManifest;
 }

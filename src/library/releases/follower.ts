@@ -11,7 +11,7 @@ import { Mirror } from "../trees/git/mirror.js";
 import { parseGitTarget } from "../trees/git/remote.js";
 import { ReleasePublisher } from "./release-publisher.js";
 import { type Lineup, Releases } from "./releases.js";
-import { Replicas, type Shared } from "./replicas.js";
+import { type ClusterParts, Replicas } from "./replicas.js";
 import { Tips } from "./tips.js";
 
 interface FollowOptions {
@@ -52,7 +52,9 @@ export class Follower {
   constructor(target: string, reading: ReadOptions, options: FollowOptions) {
     const { remote, ref } = parseGitTarget(target);
     // Once something is served, nobody is waiting for a fetch.
-    const onProgress = (line: string): void => void (this.#lineup || reading.onProgress?.(line));
+    const onProgress = (line: string): void => {
+      if (!this.#lineup) reading.onProgress?.(line);
+    };
     const settings = { ...reading, onProgress, signal: this.#closed.signal };
     this.location = remote.shown;
     this.#mirror = new Mirror(remote, settings);
@@ -106,7 +108,7 @@ export class Follower {
   }
 
   /** A replica that has just started may have seen more than the others, or may need their help. */
-  #join(parts: Shared): void {
+  #join(parts: ClusterParts): void {
     const releases = this.#releases;
     releases.replicas = new Replicas(`${this.location}#${releases.ref}`, parts, () => void this.poll());
     void this.poll();

@@ -4,14 +4,14 @@ import type { Channel } from "../../framework/sources/library.js";
 import { messageOf } from "../../framework/support/errors.js";
 import type { Logger } from "../../framework/support/logger.js";
 import { finishesWithin } from "../../framework/support/timers.js";
-import { describeProblem, type ReleaseReport } from "../formats/report.js";
+import type { ReleaseReport } from "../formats/report.js";
 import type { ReadOptions } from "../reader/library.js";
 import type { ChannelSpec } from "../reader/manifest/manifest.js";
 import type { Snapshot } from "../reader/snapshot.js";
 import type { Mirror } from "../trees/git/mirror.js";
 import { type ChannelReading, readChannel } from "./channel.js";
 import { CommitReader } from "./commit-reader.js";
-import { Finder, type Search } from "./finder.js";
+import { Finder, logPassedOver, type Search } from "./finder.js";
 import { isSamePin, newestIn, type Pin, readRecord, writeRecord } from "./record.js";
 import type { Replicas } from "./replicas.js";
 import type { Tips } from "./tips.js";
@@ -25,7 +25,7 @@ export interface Lineup {
 const CHANNEL_MS = 3000;
 
 export class Releases {
-  /** The stable one. */
+  /** The stable ref. */
   readonly ref: string;
   replicas: Replicas | undefined;
   readonly #mirror: Mirror;
@@ -56,7 +56,7 @@ export class Releases {
     const stable = this.#search.stable?.snapshot;
     if (!stable) return undefined;
     const channels = this.#channels.map(([name, { ref, ...audience }]) => {
-      return { name, ...audience, library: this.#readingOf(ref)?.library };
+      return { name, ...audience, library: this.#currentReading(ref)?.library };
     });
     const before = this.#lineup;
     const isSame =
@@ -75,7 +75,7 @@ export class Releases {
       faults: [...this.tips.failures.values(), ...(fault ? [fault] : [])],
     };
     for (const [name, { ref }] of this.#channels) {
-      const { library, branch } = this.#readingOf(ref) ?? {};
+      const { library, branch } = this.#currentReading(ref) ?? {};
       const { isMerged = false, overridden = [] } = branch ?? {};
       report.channels.push({ name, ref, commit: library?.commit, isMerged, overridden });
     }
@@ -88,7 +88,7 @@ export class Releases {
 
   async findStable(): Promise<void> {
     const { ref } = this;
-    const tip = await this.tips.of(ref);
+    const tip = await this.tips.follow(ref);
     if (!tip) return;
     const before = this.#search;
     this.#search = await this.#finder.search(tip, before.stable, () => this.#findOnRecord());
@@ -108,7 +108,7 @@ export class Releases {
     }
   }
 
-  /** Of the refs' tips. */
+  /** Tells them where the refs point, once the remote has said so. */
   tellReplicas(): void {
     if (this.tips.areCurrent) this.replicas?.tell(this.tips.key);
   }
@@ -132,14 +132,14 @@ export class Releases {
   }
 
   /** One that was made from an earlier stable release lacks a fix or a rule, and does not count. */
-  #readingOf(ref: string): ChannelReading | undefined {
+  #currentReading(ref: string): ChannelReading | undefined {
     const reading = this.#readings.get(ref);
     return reading?.stable === this.#search.stable ? reading : undefined;
   }
 
   async #findChannel(ref: string): Promise<void> {
     const { stable } = this.#search;
-    const tip = await this.tips.of(ref);
+    const tip = await this.tips.follow(ref);
     if (!stable || !tip) return void this.#readings.delete(ref);
     const before = this.#readings.get(ref);
     if (before?.stable === stable && before.tip === tip && !before.fault) return;
@@ -148,17 +148,17 @@ export class Releases {
 
     const { fault, problems } = reading;
     if (fault && fault !== before?.fault) this.#logger.error({ ref, reason: fault }, "Could not read a channel");
-    if (problems && !(before?.problems && before.tip === tip)) {
-      this.#logger.error({ ref, commit: tip, problems: problems.map(describeProblem) }, "Passed over a commit");
-    }
+    const isLogged = before?.problems && before.tip === tip;
+    if (problems && !isLogged) logPassedOver(this.#logger, { ref, commit: tip, problems });
   }
 
   /** That of the other replicas comes first, so that they agree, unless this one has seen a later commit. */
   async #findOnRecord(): Promise<Pin[]> {
     const own = await this.#ifHere(this.#search.stable?.pin ?? this.#readRecord());
-    const theirs = await this.#ifHere(await this.replicas?.pinOf(this.ref));
-    if (!own || !theirs) return [theirs ?? own ?? []].flat();
-    const [ours, others] = [newestIn(own), newestIn(theirs)];
+    const theirs = await this.#ifHere(await this.replicas?.findShared(this.ref));
+    if (!own || !theirs) return [own, theirs].filter((pin) => pin !== undefined);
+    const ours = newestIn(own);
+    const others = newestIn(theirs);
     const isLater = ours !== others && (await this.#mirror.mergeBase(ours, others)) === others;
     return isLater ? [own] : [theirs, own];
   }

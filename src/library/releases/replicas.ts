@@ -7,7 +7,7 @@ import { asPin, type Pin, RECORD_VERSION } from "./record.js";
 
 const PIN_LIFE_MS = 7 * 24 * 3_600_000;
 
-export interface Shared {
+export interface ClusterParts {
   readonly bus: Bus;
   readonly store: Store;
 }
@@ -21,7 +21,7 @@ export class Replicas {
   #heard: string | undefined;
 
   /** `onNews` is called when the remote may have more than this replica has seen. */
-  constructor(target: string, { bus, store }: Shared, onNews: () => void) {
+  constructor(target: string, { bus, store }: ClusterParts, onNews: () => void) {
     this.#library = digestOf(Buffer.from(target));
     this.#bus = bus;
     this.#store = store;
@@ -45,19 +45,21 @@ export class Replicas {
   }
 
   share(ref: string, pin: Pin): void {
-    this.#store.set(this.#keyOf(ref), JSON.stringify({ version: RECORD_VERSION, ...pin }), PIN_LIFE_MS).catch(() => {});
+    this.#store
+      .set(this.#storeKey(ref), JSON.stringify({ version: RECORD_VERSION, ...pin }), PIN_LIFE_MS)
+      .catch(() => {});
   }
 
   /** The release that a replica last found for the ref. */
-  async pinOf(ref: string): Promise<Pin | undefined> {
+  async findShared(ref: string): Promise<Pin | undefined> {
     try {
-      return asPin(JSON.parse((await this.#store.get(this.#keyOf(ref))) ?? "null"));
+      return asPin(JSON.parse((await this.#store.get(this.#storeKey(ref))) ?? "null"));
     } catch {
       return undefined;
     }
   }
 
-  #keyOf(ref: string): string {
+  #storeKey(ref: string): string {
     return `release:${this.#library}:${ref}`;
   }
 }

@@ -45,13 +45,13 @@ export class Tips {
   }
 
   /** Follows a ref from now on. Only the first call for it asks the remote. */
-  async of(ref: string): Promise<string | undefined> {
+  async follow(ref: string): Promise<string | undefined> {
     if (this.#commits.has(ref)) return this.#commits.get(ref);
     const copy = await this.#mirror.lastFetched(ref);
     this.#commits.set(ref, copy);
-    if (ref === this.stableRef && copy && this.#canCatchUp)
+    if (ref === this.stableRef && copy && this.#canCatchUp) {
       this.mayBeBehind = !(await finishesWithin(PATIENCE_MS, this.#fetch(ref)));
-    else if (this.areCurrent) await this.#fetch(ref);
+    } else if (this.areCurrent) await this.#fetch(ref);
     return this.#commits.get(ref);
   }
 

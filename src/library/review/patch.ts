@@ -9,7 +9,7 @@ const BOUNDS = { maxEditLength: 600, timeout: 500 };
 export const GAP = "@@";
 
 /** The lines that differ, each after `-` or `+`, with a few around them, each after a space. */
-export function patchOf(before: string, after: string): string[] {
+export function diffLines(before: string, after: string): string[] {
   if (before === after) return [];
   const [old, now] = [before && endLine(before), after && endLine(after)];
   if (old === now) return [`\\ a line end was ${after === now ? "added at" : "taken from"} the end`];

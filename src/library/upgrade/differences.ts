@@ -1,11 +1,12 @@
-// What today's rules give otherwise than commit 13cf26f did, and no manifest can undo by itself.
+// What today's rules give otherwise than Cuecard 0.1 did, and no manifest can undo by itself.
 
 import { type FilePrompt, otherFiles, type Source } from "../../framework/sources/library.js";
 import { decode } from "../formats/text.js";
 import { matchesPath } from "../reader/manifest/patterns.js";
 import type { Snapshot } from "../reader/snapshot.js";
 import type { HeldFile } from "../reader/source/files.js";
-import { joinPath, pathFrom, resolveInside } from "../trees/paths.js";
+import { joinPath, pathFrom } from "../trees/paths.js";
+import { sourceFolder } from "./additions.js";
 
 /** As in a header below a title, or `allowed-roles`. */
 const RULE_LIKE = /(?:^\W*[\w-]*(?:role|permission)s["']?[ \t]*[:=]|\broles: \[)/m;
@@ -37,11 +38,13 @@ function promptDifferences(
   const own = access.rulesAt(file.path).length;
   const isUnderOthers = (rules?.length ?? 0) + (source.rules?.length ?? 0) > own;
   for (const { path, isAttached } of file.used ?? []) {
-    if (isUnderOthers || access.rulesAt(path).length > 0)
+    if (isUnderOthers || access.rulesAt(path).length > 0) {
       lines.push(`${file.path} is served to those who also see ${path}`);
+    }
     const holder = isAttached && isRestricted && skillWith(path, library.sources);
-    if (holder)
+    if (holder) {
       lines.push(`${path} comes with the skill ${holder.file.path}, though ${file.path} attaches it under a rule`);
+    }
   }
   for (const { origin, rules: more } of (bundle ? otherFiles(bundle) : []) as HeldFile[]) {
     if (more) lines.push(`${origin} comes with ${file.path} to those who pass its rules`);
@@ -57,15 +60,12 @@ function skillWith(path: string, sources: readonly Source[]): FilePrompt | undef
 
 /** `include` and `exclude` used to match names alone. */
 function patternDifferences({ name }: Source, { origin, findings, report }: Snapshot): string[] {
-  const { git, path = "", include = [], exclude = [] } = origin.manifest?.sources?.[name] ?? {};
-  const folder = joinPath(git === undefined ? "" : `[${name}]`, resolveInside("", path) ?? "");
-  const files = [...findings.skipped, ...report.prompts]
-    .map(({ file }) => file)
-    .filter((file) => file.startsWith(folder));
-  return [...include, ...exclude].flatMap((entry) =>
-    files
-      .filter((file) => [entry, `${entry}/*`].some((each) => matchesPath(each, pathFrom(folder, file))))
-      .slice(0, 1)
-      .map(() => `${joinPath(folder, entry)} is matched as a path too, by the source '${name}'`),
-  );
+  const spec = origin.manifest?.sources?.[name] ?? {};
+  const folder = sourceFolder(name, spec);
+  const paths = [...findings.skipped, ...report.prompts]
+    .filter(({ file }) => file.startsWith(folder))
+    .map(({ file }) => pathFrom(folder, file));
+  return [...(spec.include ?? []), ...(spec.exclude ?? [])]
+    .filter((entry) => paths.some((path) => matchesPath(entry, path) || matchesPath(`${entry}/*`, path)))
+    .map((entry) => `${joinPath(folder, entry)} is matched as a path too, by the source '${name}'`);
 }

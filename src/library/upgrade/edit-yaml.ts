@@ -7,12 +7,13 @@ export function withKey(text: string, keys: readonly string[], key: string, valu
   let map = parseYamlNodes(text);
   for (const step of keys) map = map && valueUnder(map, step);
   const first = map?.children[0];
-  if (!map || !first)
+  if (!map || !first) {
     throw new Error(`'${keys.join(".")}' cannot be changed; add '${key}: ${writeFlowYaml(value)}' to it`);
+  }
 
   const entry = writeFlowYaml({ [key]: value }).slice(2, -2);
   const last = map.children.at(-1) as YamlNode;
-  const end = endOf(text, last);
+  const end = findEnd(text, last);
   if (/\{\s*$/.test(text.slice(map.start, first.start))) return `${text.slice(0, end)}, ${entry}${text.slice(end)}`;
   const indent = " ".repeat(first.start - text.lastIndexOf("\n", first.start - 1) - 1);
   const lineEnd = text.includes("\n", end) ? text.indexOf("\n", end) : text.length;
@@ -25,9 +26,9 @@ function valueUnder({ children }: YamlNode, key: string): YamlNode | undefined {
 }
 
 /** The parser reads on to the next key, past any blank lines and comments. */
-function endOf(text: string, node: YamlNode): number {
+function findEnd(text: string, node: YamlNode): number {
   const last = node.children.at(-1);
   const isFlow = /^(?:&\S+\s+)?[[{]/.test(text.slice(node.start));
-  if (last && !isFlow) return endOf(text, last);
+  if (last && !isFlow) return findEnd(text, last);
   return node.start + text.slice(node.start, node.end).trimEnd().length;
 }

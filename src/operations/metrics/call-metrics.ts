@@ -52,7 +52,7 @@ export class CallMetrics implements Observer {
         name: "cuecard_calls_total",
         type: "counter",
         help: "Calls that have been answered.",
-        samples: methods.flatMap(([method, { outcomes }]) => samplesOf(outcomes, "outcome", { method })),
+        samples: methods.flatMap(([method, { outcomes }]) => labelledSamples(outcomes, "outcome", { method })),
       },
       {
         name: "cuecard_call_duration_seconds",
@@ -64,24 +64,24 @@ export class CallMetrics implements Observer {
         name: "cuecard_prompt_uses_total",
         type: "counter",
         help: "Uses of each prompt and skill.",
-        samples: samplesOf(this.#usesByName, "name"),
+        samples: labelledSamples(this.#usesByName, "name"),
       },
       {
         name: "cuecard_prompt_failures_total",
         type: "counter",
         help: "Failed gets of each prompt and skill.",
-        samples: samplesOf(this.#failuresByName, "name"),
+        samples: labelledSamples(this.#failuresByName, "name"),
       },
       {
         name: "cuecard_host_uses_total",
         type: "counter",
         help: "Uses from each host.",
-        samples: samplesOf(this.#usesByHost, "host"),
+        samples: labelledSamples(this.#usesByHost, "host"),
       },
     ];
   }
 }
 
-function samplesOf(counts: Counts, label: string, others?: Sample["labels"]): Sample[] {
+function labelledSamples(counts: Counts, label: string, others?: Sample["labels"]): Sample[] {
   return [...counts].map(([key, value]) => ({ labels: { ...others, [label]: key }, value }));
 }

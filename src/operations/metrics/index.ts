@@ -33,7 +33,7 @@ export async function serveMetrics(server: MCPServer, options: MetricsOptions): 
   let parts: Assembly | undefined;
 
   const listener = createServer((req, res) => {
-    const [status, refusal] = refusalOf(req, host) ?? [200];
+    const [status, refusal] = findRefusal(req, host) ?? [200];
     res.writeHead(status, { "content-type": CONTENT_TYPE, "x-content-type-options": "nosniff", allow: "GET, HEAD" });
     res.end(refusal ?? exposition([...calls.metrics(), ...stateMetrics(server, parts)]));
   });
@@ -49,7 +49,7 @@ export async function serveMetrics(server: MCPServer, options: MetricsOptions): 
   return { url: `http://${reachableHost(bound.address)}:${bound.port}${PATH}`, port: bound.port };
 }
 
-function refusalOf({ method, url = "", headers }: IncomingMessage, host: string): [number, string] | undefined {
+function findRefusal({ method, url = "", headers }: IncomingMessage, host: string): [number, string] | undefined {
   // Otherwise a web page could read it, under a name of its own that leads to loopback.
   if (isLoopback(host) && !isLoopback(headers.host ?? "")) return [403, "This port answers only to loopback names.\n"];
   if (pathOf(url) !== PATH) return [404, `Not found. The metrics are at ${PATH}.\n`];

@@ -1,12 +1,12 @@
 import type { Assembly } from "../../framework/server/assembly.js";
 import type { MCPServer } from "../../index.js";
 import { Deliveries } from "../usage/deliveries.js";
-import { statusOf } from "../usage/status.js";
+import { libraryStatus } from "../usage/status.js";
 import type { Metric, Sample } from "./exposition.js";
 
 /** What is read at each scrape. Those that begin with `process_` have the names that Prometheus's own clients use. */
 export function stateMetrics(server: MCPServer, parts: Assembly | undefined): Metric[] {
-  const { isReady, prompts, skills, releases, problems } = statusOf(server);
+  const { isReady, prompts, skills, releases, problems } = libraryStatus(server);
   const { user, system } = process.cpuUsage();
   const commits = new Map(
     releases.flatMap(({ channel, commit }) => (commit ? [[channel + commit, { channel, commit }]] : [])),

@@ -6,7 +6,7 @@ export const DAY_MS = 86_400_000;
 /** After a jump that may be a wrong clock, nothing is deleted for this long. */
 export const DAYS_TO_TRUST_CLOCK = 7;
 
-export function dayOf(time: number): string {
+export function utcDay(time: number): string {
   return new Date(time).toISOString().slice(0, 10);
 }
 
@@ -17,7 +17,7 @@ export function daysAgo(days: number): string {
 
 /** The first of the last `count` days. */
 export function firstOfLast(count: number): string {
-  return dayOf(Date.now() - (count - 1) * DAY_MS);
+  return utcDay(Date.now() - (count - 1) * DAY_MS);
 }
 
 /** From the oldest to today. */

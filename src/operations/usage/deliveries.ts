@@ -13,12 +13,19 @@ import type { View } from "../../framework/sources/view.js";
 import { ensured } from "../../framework/support/maps.js";
 import { Counts } from "./counts.js";
 import { daysAgo } from "./days.js";
-import { afterOffer, afterVisit, emptyHistory, type History, since, type Visit } from "./delivery-history.js";
-import { Histories } from "./histories.js";
+import {
+  afterOffer,
+  afterVisit,
+  type DeliveryHistory,
+  emptyHistory,
+  type HostVisit,
+  since,
+} from "./delivery-history.js";
+import { DeliveryHistories } from "./histories.js";
 import type { PersonRow } from "./types.js";
 import { findUnreportedFiles, LastUnreported, type Receiver, type UnreportedFiles } from "./unreported.js";
 
-interface Delivery extends Pick<Visit, "digest" | "isFetch"> {
+interface DeliveryEvent extends Pick<HostVisit, "digest" | "isFetch"> {
   /** Absent on a server that has no sign-in. */
   readonly user: string | undefined;
   readonly receiver: Receiver;
@@ -39,14 +46,14 @@ export function latestDeliveries(server: ServerInternals, user: string): Promise
 export class Deliveries {
   /** Since the start, by host. */
   readonly counts = new Counts();
-  readonly histories: Histories;
+  readonly histories: DeliveryHistories;
   readonly #server: ServerInternals;
   /** By a history's id: a hash of the latest visit. */
   readonly #recent = new QuickLRU<string, string>({ maxSize: 10_000, maxAge: REPEAT_MS });
 
   private constructor(server: ServerInternals) {
     this.#server = server;
-    this.histories = new Histories(server);
+    this.histories = new DeliveryHistories(server);
     server.whenServing(({ observers }) => observers.push({ end: (call, outcome) => this.#recordSync(call, outcome) }));
   }
 
@@ -55,7 +62,7 @@ export class Deliveries {
   }
 
   /** It never rejects. */
-  async record({ user, receiver, view, digest, isFetch }: Delivery): Promise<void> {
+  async record({ user, receiver, view, digest, isFetch }: DeliveryEvent): Promise<void> {
     const { host } = receiver;
     if (isFetch) this.counts.add(host, 1);
     const unreported = view && findUnreportedFiles(view, receiver);
@@ -130,7 +137,7 @@ export class Deliveries {
     return this.#server.registry.releases.find((release) => release.channel === STABLE)?.commit;
   }
 
-  #row(history: History, days: number | undefined): PersonRow {
+  #row(history: DeliveryHistory, days: number | undefined): PersonRow {
     const { user, host, lastSeen, isBehind, had } = history;
     const { commit = null, channel = null } = had.at(-1) ?? {};
     const isServed = this.#server.registry.releases.some(

@@ -8,7 +8,7 @@ import { isUnreportedSpell, spellsAfterOffer, type UnreportedFiles, type Unrepor
 const FORMAT_VERSION = 1;
 const MOST_HOLDINGS = 2000;
 
-export interface History {
+export interface DeliveryHistory {
   readonly version: number;
   /** Empty if it is not known who has the files, as with an export. Then only `unreported` is kept. */
   readonly user: string;
@@ -26,7 +26,7 @@ export interface History {
   readonly unreported: readonly UnreportedSpell[];
 }
 
-export interface Visit extends Pick<Holding, "commit" | "channel">, Pick<History, "stable"> {
+export interface HostVisit extends Pick<Holding, "commit" | "channel">, Pick<DeliveryHistory, "stable"> {
   /** Of the files that it is offered. */
   readonly digest: string;
   /** It takes them. Otherwise it only asks what there is. */
@@ -35,12 +35,12 @@ export interface Visit extends Pick<Holding, "commit" | "channel">, Pick<History
   readonly unreported?: UnreportedFiles;
 }
 
-export function emptyHistory(user: string, host: string): History {
+export function emptyHistory(user: string, host: string): DeliveryHistory {
   return { version: FORMAT_VERSION, user, host, lastSeen: "", digest: "", isBehind: true, had: [], unreported: [] };
 }
 
 /** A host that asks, and is offered the files that it has, has that commit too. */
-export function afterVisit(before: History, visit: Visit, now: string): History {
+export function afterVisit(before: DeliveryHistory, visit: HostVisit, now: string): DeliveryHistory {
   const { digest, commit, channel, stable } = visit;
   const isTaken = visit.isFetch || before.digest === digest;
   const seen = afterOffer(before, visit.unreported, isTaken, now);
@@ -55,17 +55,17 @@ export function afterVisit(before: History, visit: Visit, now: string): History 
 }
 
 export function afterOffer(
-  before: History,
+  before: DeliveryHistory,
   files: UnreportedFiles | undefined,
   isTaken: boolean,
   now: string,
-): History {
+): DeliveryHistory {
   const unreported = files ? spellsAfterOffer(before.unreported, files, isTaken, now) : before.unreported;
   return { ...before, lastSeen: now, unreported };
 }
 
 /** With only what the host had at `time` or later. Nothing, if it has not been seen since. */
-export function since(history: History, time: string): History | undefined {
+export function since(history: DeliveryHistory, time: string): DeliveryHistory | undefined {
   if (history.lastSeen < time) return undefined;
   // A host has a commit until it takes the next.
   const had = history.had.filter((_, index) => (history.had[index + 1]?.from ?? time) >= time);
@@ -73,14 +73,14 @@ export function since(history: History, time: string): History | undefined {
 }
 
 /** Throws for a text that is damaged, or in a newer format. */
-export function parseHistory(text: string, id: string): History {
+export function parseHistory(text: string, id: string): DeliveryHistory {
   const place = `deliveries/${id}.json`;
   const stored = parseStored(text, place, FORMAT_VERSION);
   const { user, host, lastSeen, digest, had, unreported } = stored;
   const isWhole =
     isStringList([user, host, lastSeen, digest]) && isListOf(had, isHolding) && isListOf(unreported, isUnreportedSpell);
   if (!isWhole) throw new DamagedFile(place);
-  return stored as unknown as History;
+  return stored as unknown as DeliveryHistory;
 }
 
 function isHolding(value: unknown): boolean {

@@ -4,7 +4,7 @@ import { accessSync, constants, mkdirSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, unlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../framework/support/errors.js";
-import { DAY_MS, DAYS_TO_TRUST_CLOCK, dayOf, lifeLeftMs } from "./days.js";
+import { DAY_MS, DAYS_TO_TRUST_CLOCK, lifeLeftMs, utcDay } from "./days.js";
 import { FOLDER_MODE, listIds, unlessMissing } from "./folder.js";
 import type { PartStore } from "./part.js";
 import { RETENTION_DAYS } from "./types.js";
@@ -61,7 +61,7 @@ export class FolderParts implements PartStore {
     const names = (await unlessMissing(readdir(this.#folder))) ?? [];
     const days = names.filter((name) => /^\d{4}-\d\d-\d\d$/.test(name)).sort();
     const expired = days.filter((day) => lifeLeftMs(day) <= 0);
-    const today = dayOf(Date.now());
+    const today = utcDay(Date.now());
     const recent = days.slice(expired.length).filter((day) => day <= today);
     const gapMs = Date.parse(recent[0] ?? today) - Date.parse(expired.at(-1) ?? today);
     if (gapMs > RETENTION_DAYS * DAY_MS && recent.length < DAYS_TO_TRUST_CLOCK) return;

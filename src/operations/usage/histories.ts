@@ -6,7 +6,7 @@ import type { Logger } from "../../framework/support/logger.js";
 import { sparingLogger } from "../../framework/support/sparing-logger.js";
 import { later, type Timer } from "../../framework/support/timers.js";
 import { DAY_MS, DAYS_TO_TRUST_CLOCK, daysAgo } from "./days.js";
-import { type History, parseHistory, since } from "./delivery-history.js";
+import { type DeliveryHistory, parseHistory, since } from "./delivery-history.js";
 import { type HistoryStore, historyStores } from "./history-stores.js";
 import { RETENTION_DAYS } from "./types.js";
 
@@ -20,7 +20,7 @@ interface ReadingOptions {
   onDamaged?: (error: DamagedFile) => void;
 }
 
-export class Histories {
+export class DeliveryHistories {
   /** Where they outlive this process, besides Redis. */
   folder: string | undefined;
   readonly #server: ServerInternals;
@@ -39,7 +39,7 @@ export class Histories {
   }
 
   /** Each without what has expired, whether or not that has been deleted yet. */
-  async *read({ ids, onDamaged }: ReadingOptions = {}): AsyncGenerator<History> {
+  async *read({ ids, onDamaged }: ReadingOptions = {}): AsyncGenerator<DeliveryHistory> {
     await Promise.all(this.#changes.values());
     const unread = [...(ids ?? (await this.#ids()))];
     while (unread.length > 0) {
@@ -51,7 +51,7 @@ export class Histories {
   }
 
   /** A damaged history is replaced. It never rejects, since no host is to go without its files for want of a record. */
-  change(id: string, update: (before: History | undefined) => History | undefined): Promise<void> {
+  change(id: string, update: (before: DeliveryHistory | undefined) => DeliveryHistory | undefined): Promise<void> {
     const write = async (): Promise<void> => {
       const history = update(await this.#readNewest(id));
       const text = JSON.stringify(history);
@@ -82,8 +82,11 @@ export class Histories {
   }
 
   /** The folder and Redis may each have a copy. */
-  async #readNewest(id: string, onDamaged: ReadingOptions["onDamaged"] = this.#warn): Promise<History | undefined> {
-    let newest: History | undefined;
+  async #readNewest(
+    id: string,
+    onDamaged: ReadingOptions["onDamaged"] = this.#warn,
+  ): Promise<DeliveryHistory | undefined> {
+    let newest: DeliveryHistory | undefined;
     for (const text of await Promise.all(this.#stores().map((store) => store.read(id)))) {
       if (text === undefined) continue;
       try {
@@ -112,6 +115,6 @@ export class Histories {
   };
 }
 
-function withoutExpired(history: History | undefined): History | undefined {
+function withoutExpired(history: DeliveryHistory | undefined): DeliveryHistory | undefined {
   return history && since(history, daysAgo(RETENTION_DAYS));
 }

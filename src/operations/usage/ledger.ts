@@ -12,7 +12,7 @@ import { lifeLeftMs, retainedDays } from "./days.js";
 import type { FolderParts } from "./folder-parts.js";
 import { KeyedParts } from "./keyed-parts.js";
 import { OpenParts } from "./open-parts.js";
-import { type Part, type PartStore, talliesIn } from "./part.js";
+import { type LedgerPart, type PartStore, talliesIn } from "./part.js";
 import { Replenisher } from "./replenisher.js";
 import type { StoredTally } from "./tally.js";
 import type { Use } from "./uses.js";
@@ -35,7 +35,7 @@ export class Ledger {
   readonly #replenisher: Replenisher | undefined;
   readonly #logger: Logger;
   /** Each store, own first, with the parts that have grown since it last took them. */
-  readonly #unsaved = new Map<PartStore, Set<Part>>();
+  readonly #unsaved = new Map<PartStore, Set<LedgerPart>>();
   #saving: Promise<void> = Promise.resolve();
   #saveTimer: Timer | undefined;
   #expiryTimer: Timer | undefined;

@@ -20,7 +20,7 @@ export interface PartStore {
 }
 
 /** Some of one day's uses. */
-export class Part {
+export class LedgerPart {
   /** By full name. */
   readonly tallies = new Map<string, Tally>();
 

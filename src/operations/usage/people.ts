@@ -26,7 +26,7 @@ export function pseudonymizer(secret: string): (userId: string) => number {
  * A set of pseudonyms. When it is full it keeps only the multiples of 2, then of 4, and so on. Every replica thus keeps
  * the same sample of people, and sets can be joined without counting anybody twice.
  */
-export class People {
+export class PeopleSample {
   readonly #sample = new Set<number>();
   #oneIn = 1;
 

@@ -4,9 +4,9 @@ import { Counts } from "./counts.js";
 import { firstOfLast } from "./days.js";
 import type { Deliveries } from "./deliveries.js";
 import type { Ledger } from "./ledger.js";
-import { People } from "./people.js";
+import { PeopleSample } from "./people.js";
 import type { Subject, Subjects } from "./subjects.js";
-import { type Identity, MOST_HOSTS, MOST_VERSIONS, Tally } from "./tally.js";
+import { MOST_HOSTS, MOST_VERSIONS, type SubjectName, Tally } from "./tally.js";
 import { RETENTION_DAYS, type UsageReport, type UsageRow, verdictSince } from "./types.js";
 
 const MOST_WARNINGS = 10;
@@ -18,7 +18,7 @@ class Sum {
   lastUsed = 0;
 
   constructor(
-    identity: Identity,
+    identity: SubjectName,
     /** Null unless it is served. */
     readonly version: string | null,
     readonly lastUnreported = 0,
@@ -56,7 +56,8 @@ export async function reportOn(
   subjects: Subjects,
   days: number,
 ): Promise<UsageReport> {
-  const [from, to] = [firstOfLast(days), firstOfLast(1)];
+  const from = firstOfLast(days);
+  const to = firstOfLast(1);
   const warnings: string[] = [];
   const unreported = await deliveries.lastUnreported().catch((error) => {
     warnings.push(`It is not known which hosts report their use. ${messageOf(error)}`);
@@ -67,11 +68,13 @@ export async function reportOn(
     subjects.all().map((each) => [each.fullName, new Sum(each, each.version, lastUnreported(each))]),
   );
   // A prompt keeps its figures when its file moves, and when it is renamed with an alias.
-  const sumFor = (identity: Identity): Sum =>
+  const sumFor = (identity: SubjectName): Sum =>
     sums.get(identity.fullName) ??
     ensured(sums, (subjects.named(identity) ?? identity).fullName, () => new Sum(identity, null));
 
-  const [byDay, byHost, people] = [new Counts(), new Counts(), new People()];
+  const byDay = new Counts();
+  const byHost = new Counts();
+  const people = new PeopleSample();
   let since: string | null = null;
   for await (const { day, tallies } of ledger.parts((warning) => warnings.push(warning))) {
     since ??= day;

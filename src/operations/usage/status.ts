@@ -5,7 +5,7 @@ import type { LoadReport, Problem } from "../../library/formats/report.js";
 import { librariesOf } from "../../library/reader/publisher.js";
 import type { LibraryStatus } from "./types.js";
 
-export function statusOf(server: MCPServer): LibraryStatus {
+export function libraryStatus(server: MCPServer): LibraryStatus {
   const { registry } = server.internals;
   const served = registry.everything().list("prompt");
   const skills = served.filter(({ entry }) => kindOf(entry.prompt) === "skill").length;

@@ -18,7 +18,7 @@ export interface Subject {
   readonly file?: { readonly source: string; readonly startedAs: UsageKind };
 }
 
-type Prompt = Entry<"prompt">;
+type PromptEntry = Entry<"prompt">;
 
 /** The subjects of a server at one revision. */
 export class Subjects {
@@ -26,7 +26,7 @@ export class Subjects {
   readonly #registry: Registry;
   readonly #codeVersion: string;
   readonly #known = new Map<Entry, Subject>();
-  #skillPrompts: Map<Bundle, Prompt> | undefined;
+  #skillPrompts: Map<Bundle, PromptEntry> | undefined;
 
   constructor(registry: Registry, codeVersion: string) {
     this.revision = registry.revision;
@@ -34,15 +34,15 @@ export class Subjects {
     this.#codeVersion = codeVersion;
   }
 
-  ofPrompt(given: Prompt): Subject {
+  ofPrompt(given: PromptEntry): Subject {
     const entry = wholeEntry(given);
     return ensured(this.#known, entry, () => {
       // Only the stable release is in that view.
       const view = this.#registry.everything();
       const stable = view.nameOf("prompt", entry) === undefined ? this.#inStable(entry) : entry;
-      const fullName = fullNameOf(stable ?? entry);
-      const name =
-        (stable && view.nameOf("prompt", stable)) ?? (view.find("prompt", entry.names[0]) ? fullName : entry.names[0]);
+      const fullName = longestName(stable ?? entry);
+      const [shortest] = entry.names;
+      const name = (stable && view.nameOf("prompt", stable)) ?? (view.find("prompt", shortest) ? fullName : shortest);
       const kind = kindOf(entry.prompt);
       const source = entry.prompt && entry.published?.source.name;
       // What only people may start is a command, in a host that cannot hide a skill from the model.
@@ -56,7 +56,7 @@ export class Subjects {
     const entry = wholeEntry(given);
     return ensured(this.#known, entry, () => {
       const view = this.#registry.everything();
-      const fullName = fullNameOf(entry);
+      const fullName = longestName(entry);
       const stable = view.find("subagent", fullName);
       const name = (stable && view.nameOf("subagent", stable)) ?? fullName;
       const startedAs: UsageKind = isSubagentForPeople(entry.item.settings) ? "prompt" : "subagent";
@@ -108,24 +108,24 @@ export class Subjects {
   }
 
   /** What a channel's prompt is a version of: the one with its full name, or a namesake that the channel has moved. */
-  #inStable(entry: Prompt): Prompt | undefined {
+  #inStable(entry: PromptEntry): PromptEntry | undefined {
     const view = this.#registry.everything();
     const own = this.#registry.releases.filter(({ channel }) => channel === entry.published?.channel);
     const isInChannel = (fullName: string): boolean =>
       own.some((release) =>
-        release.claims("prompt", normalName(fullName)).some((claim) => fullNameOf(claim.entry) === fullName),
+        release.claims("prompt", normalName(fullName)).some((claim) => longestName(claim.entry) === fullName),
       );
     return entry.names
       .toReversed()
       .flatMap((name) => view.find("prompt", name) ?? [])
-      .find((other) => fullNameOf(other) === fullNameOf(entry) || !isInChannel(fullNameOf(other)));
+      .find((other) => longestName(other) === longestName(entry) || !isInChannel(longestName(other)));
   }
 
-  #filePrompts(): Prompt[] {
+  #filePrompts(): PromptEntry[] {
     return this.#registry.releases.flatMap((release) => release.entries("prompt"));
   }
 }
 
-function fullNameOf({ names }: Entry): string {
+function longestName({ names }: Entry): string {
   return names.at(-1) as string;
 }

@@ -1,15 +1,15 @@
 import { isObject } from "../../framework/protocol/guards.js";
 import { Counts, OTHER } from "./counts.js";
-import { People, type StoredPeople } from "./people.js";
+import { PeopleSample, type StoredPeople } from "./people.js";
 import type { Subject } from "./subjects.js";
 import type { Breakdown } from "./types.js";
 
 export const MOST_HOSTS = 32;
 export const MOST_VERSIONS = 32;
 
-export type Identity = Pick<Subject, "name" | "fullName" | "kind">;
+export type SubjectName = Pick<Subject, "name" | "fullName" | "kind">;
 
-export interface StoredTally extends Identity {
+export interface StoredTally extends SubjectName {
   count: number;
   lastUsed: number;
   byHost: Breakdown;
@@ -17,17 +17,17 @@ export interface StoredTally extends Identity {
   people: StoredPeople;
 }
 
-/** The uses of one prompt or skill. */
+/** The uses of one prompt, skill or subagent. */
 export class Tally {
   count = 0;
   /** In milliseconds since the epoch. */
   lastUsed = 0;
   readonly byHost = new Counts();
   readonly byVersion = new Counts();
-  readonly people = new People();
-  readonly identity: Identity;
+  readonly people = new PeopleSample();
+  readonly identity: SubjectName;
 
-  constructor({ name, fullName, kind }: Identity) {
+  constructor({ name, fullName, kind }: SubjectName) {
     this.identity = { name, fullName, kind };
   }
 

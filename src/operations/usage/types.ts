@@ -22,13 +22,13 @@ export interface UsageFigures {
 export type UsageKind = "prompt" | "skill" | "subagent";
 
 /** It is unknown if no use was counted, but a host had the file and did not report. */
-export type Verdict = "used" | "unused" | "unknown";
+export type UseVerdict = "used" | "unused" | "unknown";
 
 export interface UsageRow extends UsageFigures {
   name: string;
   kind: UsageKind;
   /** In the report's days. */
-  use: Verdict;
+  use: UseVerdict;
   /** The latest time at which a host had its file and did not report. */
   lastUnreported: string | null;
   /** The latest use that is on record, even before the report's first day. */
@@ -41,7 +41,7 @@ export interface UsageRow extends UsageFigures {
 }
 
 /** `time` is in milliseconds since the epoch. */
-export function verdictSince(time: number, row: Pick<UsageRow, "lastUsed" | "lastUnreported">): Verdict {
+export function verdictSince(time: number, row: Pick<UsageRow, "lastUsed" | "lastUnreported">): UseVerdict {
   const isSince = (last: string | null): boolean => last !== null && Date.parse(last) >= time;
   if (isSince(row.lastUsed)) return "used";
   return isSince(row.lastUnreported) ? "unknown" : "unused";

@@ -10,7 +10,7 @@ import { Ledger } from "./ledger.js";
 import { adminMethods, checkDays, type UsageReader } from "./methods.js";
 import { pseudonymizer } from "./people.js";
 import { reportOn } from "./report.js";
-import { statusOf } from "./status.js";
+import { libraryStatus } from "./status.js";
 import type { LibraryStatus, PersonRow, UsageReport } from "./types.js";
 import { Uses } from "./uses.js";
 
@@ -33,7 +33,7 @@ const tracked = new WeakMap<MCPServer, Usage>();
  */
 export function trackUsage(server: MCPServer, options: UsageOptions = {}): UsageReader {
   refuseUnknownKeys(options, ["data", "adminRoles"]);
-  const usage = usageOf(server) ?? new Usage(server);
+  const usage = trackedUsage(server) ?? new Usage(server);
   usage.configure(options);
   if (!tracked.has(server)) server.internals.whenServing((parts) => usage.begin(parts));
   tracked.set(server, usage);
@@ -41,7 +41,7 @@ export function trackUsage(server: MCPServer, options: UsageOptions = {}): Usage
 }
 
 /** Nothing, unless the server's usage is tracked. */
-export function usageOf(server: MCPServer): Usage | undefined {
+export function trackedUsage(server: MCPServer): Usage | undefined {
   return tracked.get(server);
 }
 
@@ -76,14 +76,14 @@ class Usage implements UsageReader {
   begin({ observers }: Assembly): void {
     const { settings, methods } = this.#server.internals;
     const ledger = new Ledger(this.#folder, settings.cluster, settings.logger);
-    const pseudonymOf = pseudonymizer([settings.secret].flat()[0] ?? "");
+    const pseudonymize = pseudonymizer([settings.secret].flat()[0] ?? "");
     this.#ledger = ledger;
     this.#server.onClose(() => ledger.close());
     methods.define(adminMethods(this.#admins, (caller) => this.isAdmin(caller), this));
     observers.push({
       end: (call, outcome) => {
         const use = this.#uses.useIn(call, outcome);
-        if (use) ledger.addUse(use, call.caller && pseudonymOf(call.caller.userId));
+        if (use) ledger.addUse(use, call.caller && pseudonymize(call.caller.userId));
       },
     });
   }
@@ -106,6 +106,6 @@ class Usage implements UsageReader {
   }
 
   status(): LibraryStatus {
-    return statusOf(this.#server);
+    return libraryStatus(this.#server);
   }
 }

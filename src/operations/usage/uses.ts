@@ -18,12 +18,12 @@ export interface Use {
 }
 
 /** What a host says of a delivered file that it has used. */
-export type Report = Pick<Subject, "kind" | "name" | "version">;
+export type UseReport = Pick<Subject, "kind" | "name" | "version">;
 
-const reports = new WeakMap<Call, Report>();
+const reports = new WeakMap<Call, UseReport>();
 
 /** The call then counts as that use, if it succeeds. Its parameters, which logs and spans may show, do not name the item. */
-export function noteReport(call: Call, report: Report): void {
+export function noteReport(call: Call, report: UseReport): void {
   reports.set(call, report);
 }
 
@@ -45,7 +45,7 @@ export class Uses {
   /** Of a call with several rounds, only the one that gives the result is a use. */
   useIn(call: Call, outcome: Outcome): Use | undefined {
     const subject = call.isRepeat || endingOf(call, outcome).outcome !== "ok" ? undefined : this.wantedBy(call);
-    return subject && { subject, host: this.#hostOf(call.client.info.name) };
+    return subject && { subject, host: this.#hostLabel(call.client.info.name) };
   }
 
   /** What the call would be a use of. A prompt that is called as a tool has become a `prompts/get` by now. */
@@ -72,7 +72,7 @@ export class Uses {
   }
 
   /** A client chooses its own name, and can send any value for it. */
-  #hostOf(name: unknown): string {
+  #hostLabel(name: unknown): string {
     if (typeof name !== "string" || name === "") return "unknown";
     const host = hostOfClient(name) ?? HOSTS.find(({ id }) => id === name);
     return host?.id ?? (PLAIN_NAME.test(name) ? this.#bounded(name) : OTHER);

@@ -1,11 +1,10 @@
 // Names for a command's positional arguments: from `arguments:`, else from the hint's slots.
 
 import { isObject } from "../../../framework/protocol/guards.js";
-import type { Argument, DialectInput } from "../definition.js";
+import { ARGUMENT_NAME, type Argument, type DialectInput } from "../definition.js";
 import { isScalar } from "../support.js";
-import { hintOf } from "./template.js";
+import { argumentHint } from "./template.js";
 
-const NAME = /^[\p{L}_][\p{L}\p{N}_-]*$/u;
 const SLOT = /\[[^[\]]*\]+|<[^<>]*>|\S+/g;
 
 /** `arguments:` as a string of names or a list. Many collections describe each as `{ name, description, required }`. */
@@ -22,28 +21,27 @@ export function declaredArguments({ header, body, warn }: DialectInput): Argumen
   }
   const value = header.get("arguments");
   if (value === undefined || value === null) return [];
-  const items: unknown[] =
-    typeof value === "string" ? value.split(/[\s,]+/).filter(Boolean) : Array.isArray(value) ? value : [value];
+  const items: unknown[] = typeof value === "string" ? value.split(/[\s,]+/).filter(Boolean) : [value].flat();
   const args = items.map((item): Argument => {
     if (!isObject(item)) return { name: isScalar(item) ? String(item).replace(/^\$/, "") : "" };
     const description = isScalar(item.description) ? String(item.description) : undefined;
     return { name: isScalar(item.name) ? String(item.name) : "", description, required: item.required === true };
   });
   const names = new Set(args.map(({ name }) => name));
-  if (names.size === args.length && args.every(({ name }) => NAME.test(name))) return args;
+  if (names.size === args.length && args.every(({ name }) => ARGUMENT_NAME.test(name))) return args;
   warn("flawed-key", header.lineOf("arguments"), "'arguments' is ignored: it must hold distinct names, or be a map");
   return [];
 }
 
 /** How many arguments the hint allows, if it is nothing but slots such as `[pr] <owner>`, and none is open-ended. */
-export function slotCountOf(source: DialectInput): number | undefined {
-  const slots = hintOf(source)?.match(SLOT);
+export function countHintSlots(source: DialectInput): number | undefined {
+  const slots = argumentHint(source)?.match(SLOT);
   return slots?.every((slot) => /^[[<]/.test(slot) && !/\.\.\.|…/.test(slot)) ? slots.length : undefined;
 }
 
 /** `declared`, made up to `count` arguments. */
 export function positionalArguments(source: DialectInput, declared: Argument[], count: number): Argument[] {
-  const slots: string[] = hintOf(source)?.match(SLOT) ?? [];
+  const slots: string[] = argumentHint(source)?.match(SLOT) ?? [];
   // What follows a bar is another way to call the command, and an option takes no position.
   const alternative = slots.indexOf("|");
   const positional = slots.slice(0, alternative === -1 ? undefined : alternative).filter((slot) => !/^\[?-/.test(slot));
@@ -57,7 +55,7 @@ export function positionalArguments(source: DialectInput, declared: Argument[], 
   while (args.length < count) {
     const description = positional[args.length];
     const fromHint = description?.replace(/^[[<]|(?:\.\.\.|\?)?[\]>]$/g, "").replaceAll(" ", "-") ?? "";
-    const isFree = (name: string): boolean => NAME.test(name) && !args.some((arg) => arg.name === name);
+    const isFree = (name: string): boolean => ARGUMENT_NAME.test(name) && !args.some((arg) => arg.name === name);
     let name = isFree(fromHint) ? fromHint : `arg${args.length + 1}`;
     while (!isFree(name)) name += "_";
     args.push({ name, description });

@@ -5,7 +5,7 @@ import { readMarkdown } from "../header/yaml.js";
 import { decode } from "../text.js";
 import { CLAUDE_DIRECTIVE, type DollarRules, dollarsIn, readDollars } from "./dollars.js";
 import { pathsLike } from "./paths.js";
-import { GAP, invokersOf, LIVE, markdownFile, separate, writeBody } from "./writing.js";
+import { GAP, invokerKeys, LIVE, markdownFile, separate, writeBody } from "./writing.js";
 
 export const COMMAND_RULES: DollarRules = { numbering: "likely", directive: CLAUDE_DIRECTIVE };
 
@@ -45,7 +45,8 @@ function countedFromZero(bytes: Uint8Array, source: DialectInput): Uint8Array | 
   if (!dollars.some(isShifted)) return undefined;
   const text = decode(bytes);
   const bodyStart = text.lastIndexOf(source.body);
-  let [written, done] = ["", 0];
+  let written = "";
+  let done = 0;
   for (const match of dollars) {
     const start = bodyStart + match.index;
     written +=
@@ -74,5 +75,5 @@ function write(prompt: Portable): string {
     "argument-hint": prompt.hint,
     arguments: usesWords ? names : undefined,
   };
-  return markdownFile({ ...header, ...invokersOf(prompt) }, text);
+  return markdownFile({ ...header, ...invokerKeys(prompt) }, text);
 }

@@ -5,8 +5,9 @@ import type { Dialect } from "../definition.js";
 import { Header } from "../header/header.js";
 import { COMMAND_RULES, command } from "./command.js";
 import { dollarsIn } from "./dollars.js";
+import { asDialectInput } from "./input.js";
 import { pathsLike } from "./paths.js";
-import { separate, sourceOf, writeBody } from "./writing.js";
+import { separate, writeBody } from "./writing.js";
 
 export const cursor: Dialect = {
   name: "cursor",
@@ -23,6 +24,9 @@ export const cursor: Dialect = {
 /** With no header to say otherwise, a price such as `$0` may read as a placeholder. Any other text needs no gap. */
 function defuse(body: string): string {
   if (!body.includes("$")) return body;
-  const { whole, numbered, escapes } = dollarsIn(sourceOf({ header: Header.none, body, bodyLine: 1 }), COMMAND_RULES);
+  const { whole, numbered, escapes } = dollarsIn(
+    asDialectInput({ header: Header.none, body, bodyLine: 1 }),
+    COMMAND_RULES,
+  );
   return whole.length + numbered.length + escapes.length > 0 ? separate(body, /(?<=\$)(?=\d|ARGUMENTS)/g) : body;
 }

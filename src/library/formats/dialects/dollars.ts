@@ -1,8 +1,9 @@
 // Reads the Markdown dialects whose placeholders are `$ARGUMENTS`, `$1` and declared names.
 
 import QuickLRU from "quick-lru";
-import type { Argument, Compiled, DialectInput } from "../definition.js";
-import { matchesOf } from "../text.js";
+import { ensured } from "../../../framework/support/maps.js";
+import type { Argument, DialectInput, DialectOutput } from "../definition.js";
+import { allMatches } from "../text.js";
 import { declaredArguments, positionalArguments } from "./command-arguments.js";
 import { type Directive, markdownDirectives, partsWithDirectives } from "./directives.js";
 import { type Numbered, type Numbering, numberedArguments } from "./positions.js";
@@ -10,11 +11,11 @@ import {
   ALL_ARGUMENTS,
   adviseOfLeftovers,
   appended,
-  compile,
   type Edit,
-  editOf,
   inputArgument,
   inputEdits,
+  outputFromParts,
+  replaceMatch,
 } from "./template.js";
 
 /** Where the hosts differ. */
@@ -62,14 +63,14 @@ export function dollarsIn(source: DialectInput, rules: DollarRules): Dollars {
   const { numbering } = rules;
   const declared = declaredArguments(source);
   const directives = markdownDirectives(body, rules.directive);
-  const { whole, indexed, named, dollars, escapes } = placeholdersOf(body, declared, rules);
+  const { whole, indexed, named, dollars, escapes } = findPlaceholders(body, declared, rules);
   const certain = declared.map((_, position) => position).concat(indexed.map(({ position }) => position));
   const evidence = { certain, numbering, directives, takesWhole: whole.length > 0 };
   const numbered = indexed.concat(numberedArguments(source, dollars, evidence));
   return { declared, directives, whole, named, numbered, dollars, escapes };
 }
 
-export function readDollars(source: DialectInput, rules: DollarRules): Compiled {
+export function readDollars(source: DialectInput, rules: DollarRules): DialectOutput {
   const { body } = source;
   const { numbering } = rules;
   const { declared, directives, whole, named, numbered, escapes } = dollarsIn(source, rules);
@@ -80,8 +81,8 @@ export function readDollars(source: DialectInput, rules: DollarRules): Compiled 
   const args = takesOneInput ? [inputArgument(source)] : positionalArguments(source, declared, count);
   const fill = ({ match, position }: Numbered, whenAbsent: string): Edit => {
     const takesRest = rules.lastTakesRest && position === count - 1;
-    const [name, word] = takesOneInput ? ["input", position] : [args[position]?.name ?? ""];
-    return editOf(match, { kind: "slot", name, word, takesRest, whenAbsent });
+    const filler = takesOneInput ? { name: "input", word: position } : { name: args[position]?.name ?? "" };
+    return replaceMatch(match, { kind: "slot", ...filler, takesRest, whenAbsent });
   };
   // An unfilled name becomes empty. An unfilled number stays in Claude Code, and becomes empty in the others.
   const edits = escapes.concat(
@@ -89,20 +90,20 @@ export function readDollars(source: DialectInput, rules: DollarRules): Compiled 
     numbered.map((placeholder) => fill(placeholder, numbering === "from one" ? "" : placeholder.match[0])),
     takesOneInput ? inputEdits(body, whole) : unplaced(source, args, named.concat(numbered)),
   );
-  return compile(args, partsWithDirectives(source, edits, directives));
+  return outputFromParts(args, partsWithDirectives(source, edits, directives));
 }
 
-function placeholdersOf(body: string, declared: Argument[], { keepsDoubleDollar }: DollarRules): Placeholders {
+function findPlaceholders(body: string, declared: Argument[], { keepsDoubleDollar }: DollarRules): Placeholders {
   const found: Placeholders = { whole: [], indexed: [], named: [], dollars: [], escapes: [] };
   const names = declared.map(({ name }) => name);
-  for (const match of matchesOf(body, names.length === 0 ? UNNAMED : patternFor(names))) {
+  for (const match of allMatches(body, names.length === 0 ? UNNAMED : patternFor(names))) {
     const { 1: index, 2: whole, 4: name, index: start } = match;
     if (keepsDoubleDollar && body[start - 1] === "$") continue;
     WHOLE.lastIndex = start;
     // One backslash escapes a placeholder. Two are themselves.
-    if (body[start - 1] === "\\" && body[start - 2] !== "\\")
+    if (body[start - 1] === "\\" && body[start - 2] !== "\\") {
       found.escapes.push({ start: start - 1, end: start, part: "" });
-    else if (index) found.indexed.push({ match, position: Number(index) });
+    } else if (index) found.indexed.push({ match, position: Number(index) });
     else if (name) found.named.push({ match, position: names.indexOf(name) });
     else if (whole && WHOLE.test(body)) found.whole.push(match);
     else if (!whole && !MORE_THAN_A_DIGIT.test(body.slice(start + 2, start + 4))) found.dollars.push(match);
@@ -111,14 +112,10 @@ function placeholdersOf(body: string, declared: Argument[], { keepsDoubleDollar 
 }
 
 function patternFor(names: string[]): RegExp {
-  const key = names.join();
-  let pattern = patterns.get(key);
-  if (!pattern) {
+  return ensured(patterns, names.join(), () => {
     const longestFirst = names.toSorted((a, b) => b.length - a.length).join("|");
-    pattern = new RegExp(`\\$(?:${TOKENS}|(${longestFirst})(?!\\w))`, "g");
-    patterns.set(key, pattern);
-  }
-  return pattern;
+    return new RegExp(`\\$(?:${TOKENS}|(${longestFirst})(?!\\w))`, "g");
+  });
 }
 
 /** Arguments that the text never mentions follow it, each under its name. */

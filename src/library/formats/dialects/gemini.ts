@@ -1,12 +1,20 @@
 // Gemini CLI's commands: TOML with a `prompt` key.
 
-import type { Compiled, Dialect, DialectInput, Portable } from "../definition.js";
+import type { Dialect, DialectInput, DialectOutput, Portable } from "../definition.js";
 import { readToml, tomlFile } from "../header/toml.js";
 import { spanFinder } from "../markdown.js";
-import { matchesOf } from "../text.js";
+import { allMatches } from "../text.js";
 import { geminiDirectives, partsWithDirectives } from "./directives.js";
 import { pathsLike } from "./paths.js";
-import { adviseOfLeftovers, appended, compile, type Edit, editOf, INPUT, inputArgument } from "./template.js";
+import {
+  adviseOfLeftovers,
+  appended,
+  type Edit,
+  INPUT,
+  inputArgument,
+  outputFromParts,
+  replaceMatch,
+} from "./template.js";
 import { LIVE, separate, writeBody } from "./writing.js";
 
 /** `{{args}}`, or a file that other hosts could name as `@path`. */
@@ -34,25 +42,26 @@ function write(prompt: Portable): string {
   return tomlFile({ description: prompt.description, prompt: text });
 }
 
-function read(source: DialectInput): Compiled {
+function read(source: DialectInput): DialectOutput {
   const { body } = source;
   const directives = geminiDirectives(body);
   const directiveAt = spanFinder(directives);
   const quoteAt = quoteFinder(body);
-  const edits = matchesOf(body, PLACEHOLDER).map((match): Edit => {
+  const edits = allMatches(body, PLACEHOLDER).map((match): Edit => {
     const { 0: written, 1: path, index } = match;
     const directive = directiveAt(index);
-    if (path !== undefined) return editOf(match, directive ? written : { kind: "file", path, written });
-    return editOf(match, directive ? { ...INPUT, openQuote: quoteAt(directive.start, index) } : INPUT);
+    if (path !== undefined) return replaceMatch(match, directive ? written : { kind: "file", path, written });
+    return replaceMatch(match, directive ? { ...INPUT, openQuote: quoteAt(directive.start, index) } : INPUT);
   });
   if (!body.includes("{{args}}")) edits.push(appended(body, "input"));
   adviseOfLeftovers(source, /@\{[^{}\n]+\}/, "Gemini CLI");
-  return compile([inputArgument(source)], partsWithDirectives(source, edits, directives));
+  return outputFromParts([inputArgument(source)], partsWithDirectives(source, edits, directives));
 }
 
 /** Finds the quote that is open at an offset in the command that begins at `start`. The offsets must be rising. */
 function quoteFinder(body: string): (start: number, offset: number) => string {
-  let [at, open] = [0, ""];
+  let at = 0;
+  let open = "";
   return (start, offset) => {
     if (at <= start) [at, open] = [start, ""];
     for (; at < offset; at++) {

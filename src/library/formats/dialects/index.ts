@@ -39,6 +39,6 @@ export function matchFile(path: string): { dialect: Dialect; name: string } | un
   return undefined;
 }
 
-export function dialectOf(document: Document, byPath: Dialect): Dialect {
+export function chooseDialect(document: Document, byPath: Dialect): Dialect {
   return ALL.find((dialect) => dialect.claims?.(document, byPath)) ?? byPath;
 }

@@ -1,11 +1,11 @@
 // Decides whether `$1` is an argument. Mostly it is not: it is awk, SQL or a price.
 
 import type { DialectInput } from "../definition.js";
-import { type Fence, fencesOf, spanFinder } from "../markdown.js";
-import { slotCountOf } from "./command-arguments.js";
+import { type Fence, findFences, spanFinder } from "../markdown.js";
+import { countHintSlots } from "./command-arguments.js";
 import type { Directive } from "./directives.js";
 import { isPrice, speaksOfMoney } from "./prices.js";
-import { adviseAt, hintOf } from "./template.js";
+import { adviseAt, argumentHint } from "./template.js";
 
 export interface Numbered {
   match: RegExpExecArray;
@@ -36,7 +36,7 @@ const OWN_PARAMETERS =
 
 /** Those of `dollars`, each a dollar and one digit, that stand for an argument. */
 export function numberedArguments(source: DialectInput, dollars: RegExpExecArray[], evidence: Evidence): Numbered[] {
-  const override = overrideOf(source);
+  const override = readFirstNumber(source);
   if (dollars.length === 0 || override === "none") return [];
   const placed = place(source.body, dollars, evidence.directives);
   const fillable = placed.filter(({ where }) => where !== "code's own");
@@ -56,7 +56,7 @@ export function numberedArguments(source: DialectInput, dollars: RegExpExecArray
 }
 
 function isExpected(source: DialectInput, { numbering, certain }: Evidence): boolean {
-  return numbering !== "unlikely" || certain.length > 0 || hintOf(source) !== undefined;
+  return numbering !== "unlikely" || certain.length > 0 || argumentHint(source) !== undefined;
 }
 
 /** The number of the first argument, and the dollars that are arguments. */
@@ -65,9 +65,10 @@ function infer(source: DialectInput, dollars: Placed[], evidence: Evidence): { f
   const isKnown = numbering === "from one";
   const telling = dollars.filter(({ where, isPrice }) => !isPrice && (isKnown || where === "prose"));
   const digits = [...new Set(telling.map(({ digit }) => digit))];
-  const slots = slotCountOf(source);
-  const first = isKnown ? 1 : certain.length > 0 || startsAtZero(digits, slots) ? 0 : 1;
-  const isSure = first === 0 && (digits.includes(1) || !speaksOfMoney(source.body));
+  const slots = countHintSlots(source);
+  const countsFromZero = !isKnown && (certain.length > 0 || startsAtZero(digits, slots));
+  const first = countsFromZero ? 0 : 1;
+  const isSure = countsFromZero && (digits.includes(1) || !speaksOfMoney(source.body));
   if (!isExpected(source, evidence) && !isSure) return { first, chosen: [] };
 
   const isInRange = (digit: number): boolean => digit >= first && (isKnown || digit - first < (slots ?? 10));
@@ -92,7 +93,7 @@ function startsAtZero(digits: number[], slots: number | undefined): boolean {
   return digits.find((digit) => digit === 0 || digit === slots) === 0;
 }
 
-function overrideOf({ header }: DialectInput): 0 | 1 | "none" | undefined {
+function readFirstNumber({ header }: DialectInput): 0 | 1 | "none" | undefined {
   const value = header.text(OVERRIDE)?.replace("$", "").toLowerCase();
   if (value === undefined || value === "none") return value;
   if (value === "0" || value === "1") return value === "0" ? 0 : 1;
@@ -110,7 +111,7 @@ interface Placed {
 function place(body: string, dollars: RegExpExecArray[], directives: Directive[]): Placed[] {
   const hasOwn = ({ start, end, info }: Fence): boolean =>
     OWN_LANGUAGES.test(info) || OWN_PARAMETERS.test(body.slice(start, end));
-  const fenceAt = spanFinder(fencesOf(body).map((fence) => ({ ...fence, hasOwn: hasOwn(fence) })));
+  const fenceAt = spanFinder(findFences(body).map((fence) => ({ ...fence, hasOwn: hasOwn(fence) })));
   const directiveAt = spanFinder(directives);
   return dollars.map((match) => {
     const fence = fenceAt(match.index);

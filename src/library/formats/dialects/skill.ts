@@ -8,7 +8,7 @@ import { command } from "./command.js";
 import { CLAUDE_DIRECTIVE, readDollars } from "./dollars.js";
 import { OPENCODE_GAPS, OPENCODE_MENTION } from "./opencode.js";
 import { pathsLike } from "./paths.js";
-import { invokersOf, markdownFile, separate, writeBody } from "./writing.js";
+import { invokerKeys, markdownFile, separate, writeBody } from "./writing.js";
 
 const NAME_ENTRY = /^["']?name["']?[ \t]*:.*(?:\r?\n[ \t]+\S.*)*/im;
 const CLAUDE_GAPS = /(?<=```)(?=!)|(?<=\$)(?=\{CLAUDE_)/g;
@@ -42,7 +42,7 @@ function write(prompt: Portable): string {
     name,
     description: abridge(description || name, 1024),
     "argument-hint": hint,
-    ...invokersOf(prompt),
+    ...invokerKeys(prompt),
   };
   return markdownFile(header, text);
 }

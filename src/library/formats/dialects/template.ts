@@ -4,8 +4,8 @@
 import type { JsonObject } from "../../../framework/protocol/types.js";
 import { quoteForShell } from "../../../framework/support/shell.js";
 import { backticksAround } from "../../../framework/support/text.js";
-import type { Argument, Compiled, DialectInput } from "../definition.js";
-import type { Part, Slot } from "../parts.js";
+import type { Argument, DialectInput, DialectOutput } from "../definition.js";
+import type { BodyPart, Slot } from "../parts.js";
 import type { ProblemId } from "../problem-ids.js";
 import { lineAt } from "../text.js";
 import { wordAt } from "./words.js";
@@ -14,7 +14,7 @@ import { wordAt } from "./words.js";
 export interface Edit {
   start: number;
   end: number;
-  part: Part;
+  part: BodyPart;
 }
 
 export const INPUT: Slot = { kind: "slot", name: "input" };
@@ -22,7 +22,7 @@ export const INPUT: Slot = { kind: "slot", name: "input" };
 /** `$ARGUMENTS`, but not as the start of another name. */
 export const ALL_ARGUMENTS = /\$ARGUMENTS(?![A-Za-z\d]|_[A-Z]|\[\d)/g;
 
-export function editOf(match: RegExpExecArray, part: Part): Edit {
+export function replaceMatch(match: RegExpExecArray, part: BodyPart): Edit {
   return { start: match.index, end: match.index + match[0].length, part };
 }
 
@@ -32,20 +32,20 @@ export function appended(body: string, name: string, label = ""): Edit {
 
 /** `input` at each of `placeholders`, or else after the text. */
 export function inputEdits(body: string, placeholders: RegExpExecArray[]): Edit[] {
-  return placeholders.length > 0 ? placeholders.map((match) => editOf(match, INPUT)) : [appended(body, "input")];
+  return placeholders.length > 0 ? placeholders.map((match) => replaceMatch(match, INPUT)) : [appended(body, "input")];
 }
 
-export function hintOf({ header }: Pick<DialectInput, "header">): string | undefined {
+export function argumentHint({ header }: Pick<DialectInput, "header">): string | undefined {
   return header.text("argument-hint") ?? header.text("argument_hint");
 }
 
 export function inputArgument(source: DialectInput): Argument {
-  return { name: "input", description: hintOf(source) ?? "Text for the prompt to work on" };
+  return { name: "input", description: argumentHint(source) ?? "Text for the prompt to work on" };
 }
 
 /** The edits must not overlap, and must lie between `start` and `end`. */
-export function partsOf(body: string, edits: Edit[], start = 0, end = body.length): Part[] {
-  const parts: Part[] = [];
+export function cutIntoParts(body: string, edits: Edit[], start = 0, end = body.length): BodyPart[] {
+  const parts: BodyPart[] = [];
   let done = start;
   for (const edit of edits.sort((a, b) => a.start - b.start || a.end - b.end)) {
     parts.push(body.slice(done, edit.start), edit.part);
@@ -55,11 +55,11 @@ export function partsOf(body: string, edits: Edit[], start = 0, end = body.lengt
   return parts;
 }
 
-export function compile(args: Argument[], parts: Part[]): Compiled {
+export function outputFromParts(args: Argument[], parts: BodyPart[]): DialectOutput {
   return { args, parts, render: (values) => render(parts, values) };
 }
 
-function render(parts: Part[], values: JsonObject): string {
+function render(parts: BodyPart[], values: JsonObject): string {
   let text = "";
   for (const part of parts) {
     if (typeof part === "string") text += part;
@@ -98,6 +98,7 @@ export function adviseAt(
 /** Points at the first of the host's own placeholders, which MCP has nothing to fill from. */
 export function adviseOfLeftovers(source: DialectInput, pattern: RegExp, host: string): void {
   const match = source.advise && pattern.exec(source.body);
-  if (match)
+  if (match) {
     adviseAt(source, "host-variable", match.index, `only ${host} can fill in ${match[0]}, so it is served as written`);
+  }
 }

@@ -1,10 +1,18 @@
 // VS Code's prompt files: `*.prompt.md`.
 
-import type { Argument, Compiled, Dialect, DialectInput } from "../definition.js";
+import type { Argument, Dialect, DialectInput, DialectOutput } from "../definition.js";
 import { readMarkdown } from "../header/yaml.js";
-import { matchesOf } from "../text.js";
+import { allMatches } from "../text.js";
 import { pathsLike } from "./paths.js";
-import { ALL_ARGUMENTS, adviseOfLeftovers, compile, editOf, inputArgument, inputEdits, partsOf } from "./template.js";
+import {
+  ALL_ARGUMENTS,
+  adviseOfLeftovers,
+  cutIntoParts,
+  inputArgument,
+  inputEdits,
+  outputFromParts,
+  replaceMatch,
+} from "./template.js";
 
 /** `${input:name}`, `${input:name:hint}`, `${input:name|hint}`, or `$ARGUMENTS` in a file from another host. */
 const PLACEHOLDER = new RegExp(String.raw`\$\{input:([^{}:|\n]+)(?:[:|]([^{}\n]*))?\}|${ALL_ARGUMENTS.source}`, "g");
@@ -19,19 +27,22 @@ export const vscode: Dialect = {
   attachesLinks: true,
 };
 
-function read(source: DialectInput): Compiled {
+function read(source: DialectInput): DialectOutput {
   const { body } = source;
-  const placeholders = matchesOf(body, PLACEHOLDER);
+  const placeholders = allMatches(body, PLACEHOLDER);
   const args = new Map<string, Argument>();
   const edits = placeholders.flatMap((match) => {
     const name = match[1]?.trim();
     if (!name) return [];
     args.set(name, { name, description: args.get(name)?.description ?? (match[2]?.trim() || undefined) });
-    return editOf(match, { kind: "slot", name, whenAbsent: match[0] });
+    return replaceMatch(match, { kind: "slot", name, whenAbsent: match[0] });
   });
   const whole = placeholders.filter(({ 1: name }) => name === undefined);
   const takesInput = whole.length > 0 || args.size === 0;
   if (takesInput && !args.has("input")) args.set("input", inputArgument(source));
   adviseOfLeftovers(source, EDITOR_VARIABLE, "VS Code");
-  return compile([...args.values()], partsOf(body, takesInput ? edits.concat(inputEdits(body, whole)) : edits));
+  return outputFromParts(
+    [...args.values()],
+    cutIntoParts(body, takesInput ? edits.concat(inputEdits(body, whole)) : edits),
+  );
 }

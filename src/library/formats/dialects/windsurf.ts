@@ -2,9 +2,9 @@
 
 import type { Dialect } from "../definition.js";
 import { readMarkdown } from "../header/yaml.js";
-import { matchesOf } from "../text.js";
+import { allMatches } from "../text.js";
 import { pathsLike } from "./paths.js";
-import { ALL_ARGUMENTS, compile, inputArgument, inputEdits, partsOf } from "./template.js";
+import { ALL_ARGUMENTS, cutIntoParts, inputArgument, inputEdits, outputFromParts } from "./template.js";
 
 export const windsurf: Dialect = {
   name: "windsurf",
@@ -13,6 +13,9 @@ export const windsurf: Dialect = {
   split: readMarkdown,
   read(source) {
     const { body } = source;
-    return compile([inputArgument(source)], partsOf(body, inputEdits(body, matchesOf(body, ALL_ARGUMENTS))));
+    return outputFromParts(
+      [inputArgument(source)],
+      cutIntoParts(body, inputEdits(body, allMatches(body, ALL_ARGUMENTS))),
+    );
   },
 };

@@ -12,7 +12,7 @@ const QUOTED = /([^\s"'=]+=)?(?:"((?:[^"]*\\")*[^"]*)"|'([^']*)')(?!\S)/;
 const BARE = /(?![A-Za-z]:)(?:[^\s\\]+\\ )+\S*|\S+/;
 const WORD = new RegExp(`${QUOTED.source}|${BARE.source}`, "g");
 
-export function* wordsOf(text: string): Generator<Word> {
+export function* splitWords(text: string): Generator<Word> {
   for (const { 0: all, 1: key = "", 2: double, 3: single, index } of text.matchAll(WORD)) {
     const quoted = double?.replaceAll('\\"', '"') ?? single;
     yield {
@@ -26,7 +26,7 @@ export function* wordsOf(text: string): Generator<Word> {
 /** The word at `position`, from 0, or with `takesRest` all of the text from there on. */
 export function wordAt(text: string, position: number, takesRest = false): string | undefined {
   let count = 0;
-  for (const word of wordsOf(text)) {
+  for (const word of splitWords(text)) {
     if (count++ < position) continue;
     return takesRest && word.end < text.trimEnd().length ? text.slice(word.start) : word.text;
   }

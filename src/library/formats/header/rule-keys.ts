@@ -2,7 +2,8 @@
 
 import leven from "leven";
 import { RULE_KEYS } from "../../../framework/access/rule.js";
-import { matchesOf } from "../text.js";
+import { areAnagrams } from "../support.js";
+import { allMatches } from "../text.js";
 
 /** A word that opens a line or stands before a value, and then the opening of a list, if there is one. */
 const KEY = /(^[\w-]+|(?<![\w-])[\w-]+(?=["']?[ \t]*[:：=[]))(?:["']?[ \t]*[:=]\s*(\[|- ))?/gm;
@@ -18,13 +19,13 @@ export function ruleMeantBy(key: string, holdsList: boolean): string | undefined
   return RULE_KEYS.find((rule) => {
     if (Math.abs(rule.length - key.length) > 1) return false;
     const distance = leven(key, rule);
-    return distance <= 1 || (distance === 2 && lettersIn(key) === lettersIn(rule));
+    return distance <= 1 || (distance === 2 && areAnagrams(key, rule));
   });
 }
 
 /** For a header, whether or not it parses. */
 export function namesRule(text: string): boolean {
-  return matchesOf(text, KEY).some(({ 1: key = "", 2: list }) => ruleMeantBy(key.toLowerCase(), list !== undefined));
+  return allMatches(text, KEY).some(({ 1: key = "", 2: list }) => ruleMeantBy(key.toLowerCase(), list !== undefined));
 }
 
 /** Whether a body begins as `roles: [sre]` does. With a capital and no bracket it is prose: "Roles: a critic". */
@@ -32,8 +33,4 @@ export function opensWithRule(body: string): boolean {
   const [, key, bracket, dash] = OPENING_KEY.exec(body) ?? [];
   if (key === undefined || (!bracket && key !== key.toLowerCase())) return false;
   return ruleMeantBy(key.toLowerCase(), (bracket ?? dash) !== undefined) !== undefined;
-}
-
-function lettersIn(word: string): string {
-  return [...word].sort().join("");
 }

@@ -3,31 +3,25 @@
 import { type AccessRules, RULE_KEYS } from "../../../framework/access/rule.js";
 import { isObject } from "../../../framework/protocol/guards.js";
 import { FileError, type Warn } from "../report.js";
-import { isScalar } from "../support.js";
+import { isScalar, memoizedByBytes } from "../support.js";
 import { decode } from "../text.js";
 import { refuseConflict } from "../text-advice.js";
 import type { Document, Header } from "./header.js";
 import { namesRule, opensWithRule, ruleMeantBy } from "./rule-keys.js";
 import { splitMarkdown } from "./split.js";
-import { BODY_KEY, readToml } from "./toml.js";
+import { BODY_KEY, readToml, TOML_PATH } from "./toml.js";
 import { readMarkdown } from "./yaml.js";
 
 /** Other tools restrict with these. */
 const FOREIGN_KEYS = ["users", "groups", "access", "visibility"];
 const MARKDOWN = /\.(?:md|markdown|mdc|liquid)$/i;
 const YAML = /\.ya?ml$/i;
-const TOML = /\.toml$/i;
 
-const known = new WeakMap<Buffer, { name: string; rule: AccessRules | FileError | undefined }>();
+const knownRule = memoizedByBytes(findRule);
 
 /** The rule of any file, if it has one. It is an error if the file names a rule, and that cannot be read. */
 export function readRule(name: string, bytes: Buffer): AccessRules | FileError | undefined {
-  if (!mayHaveHeader(name, bytes)) return undefined;
-  const last = known.get(bytes);
-  if (last?.name === name) return last.rule;
-  const rule = findRule(name, bytes);
-  known.set(bytes, { name, rule });
-  return rule;
+  return mayHaveHeader(name, bytes) ? knownRule(bytes, name) : undefined;
 }
 
 /** Throws for a rule that is misspelt, misplaced or no list. */
@@ -52,12 +46,12 @@ export function ruleIn({ header, body, bodyLine }: Document, warn?: Warn): Acces
 
 /** `admin.md` keeps its rule when it is renamed to `admin.txt`. In YAML, dashes open a document. */
 function mayHaveHeader(name: string, bytes: Buffer): boolean {
-  if (MARKDOWN.test(name) || TOML.test(name)) return true;
+  if (MARKDOWN.test(name) || TOML_PATH.test(name)) return true;
   return !YAML.test(name) && /^\s*---/.test(bytes.toString("utf8", 0, 16));
 }
 
-function findRule(name: string, bytes: Buffer): AccessRules | FileError | undefined {
-  const isToml = TOML.test(name);
+function findRule(bytes: Buffer, name: string): AccessRules | FileError | undefined {
+  const isToml = TOML_PATH.test(name);
   let isNamed = false;
   try {
     const text = decode(bytes);

@@ -17,7 +17,8 @@ const CLOSING = /^(?:---|\.\.\.)[^\S\n]*$/m;
 const LARGEST_HEADER = 64 * 1024;
 
 export function splitMarkdown(text: string): Split {
-  let [start, end] = [firstLineStart(text), text.trimEnd().length];
+  let start = firstLineStart(text);
+  let end = text.trimEnd().length;
   const [wrapper, fence] = WRAPPER.exec(text.slice(start)) ?? [];
   if (wrapper) {
     if (text.endsWith(`\n${fence}`, end)) end = text.lastIndexOf("\n", end - 1);
@@ -32,8 +33,9 @@ export function splitMarkdown(text: string): Split {
   if (opening) {
     const closing = CLOSING.exec(text.slice(start));
     if (!closing) throw new FileError("bad-header", "the header has no closing --- line", yamlLine - 1);
-    if (closing.index > LARGEST_HEADER)
+    if (closing.index > LARGEST_HEADER) {
       throw new FileError("bad-header", "the header is larger than 64 KiB", yamlLine - 1);
+    }
     // A copy, since each value that is sliced from it would keep the whole text in memory.
     yaml = Buffer.from(text.slice(start, start + closing.index)).toString();
     start += closing.index + closing[0].length;

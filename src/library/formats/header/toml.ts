@@ -6,6 +6,7 @@ import { lazy } from "../support.js";
 import { firstLineStart } from "../text.js";
 import { type Document, Header } from "./header.js";
 
+export const TOML_PATH = /\.toml$/i;
 /** Where Gemini CLI's commands and Codex's subagents keep their text. */
 const BODY_KEYS = ["prompt", "developer_instructions"];
 /** Tells such a file from other TOML, such as a `Cargo.toml`, even when it does not parse. */

@@ -10,8 +10,8 @@ import { namesRule } from "./rule-keys.js";
 import { splitMarkdown } from "./split.js";
 
 /** A hint is raw text, though `[file]` would be a list to YAML. */
-const HINT = oneLineValueOf("argument[-_]hint");
-const PROSE = oneLineValueOf("description|name|title|when_to_use");
+const HINT = oneLineValuePattern("argument[-_]hint");
+const PROSE = oneLineValuePattern("description|name|title|when_to_use");
 /** As in "Fix issue #12", which YAML would cut short as a comment. */
 const HASH_IN_PROSE = /^(?:description|title):[ \t]+[^"'\s][^#\n]* #\w/im;
 /** Values that YAML reads as the text that they look like. */
@@ -21,7 +21,7 @@ const ENTRY = /^["']?([\w-]+)["']?[ \t]*:(.*)/s;
 /** Text after a blank line is the body of a file whose header was never closed. */
 const PARAGRAPH = /\n\n[^\s#]/;
 
-function oneLineValueOf(keys: string): RegExp {
+function oneLineValuePattern(keys: string): RegExp {
   return new RegExp(`^(${keys}):[ \\t]*(\\S.*)$(?!\\n+[ \\t]+\\S)`, "gim");
 }
 
@@ -29,9 +29,9 @@ export function readMarkdown(text: string): Document {
   const { yaml, yamlLine, body, bodyLine } = splitMarkdown(text);
   if (yaml === undefined) return { header: Header.none, body, bodyLine };
   const written = quote(yaml, HINT);
-  const strict = HASH_IN_PROSE.test(yaml) ? undefined : attempt(written);
-  const { entries, flaws } =
-    strict && !(strict instanceof FileError) ? { entries: Object.entries(strict) } : readLeniently(written, yamlLine);
+  const strict = HASH_IN_PROSE.test(yaml) ? undefined : tryToParse(written);
+  const isValid = strict && !(strict instanceof FileError);
+  const { entries, flaws } = isValid ? { entries: Object.entries(strict) } : readLeniently(written, yamlLine);
   return { header: new Header(entries, yaml, yamlLine, flaws), body, bodyLine };
 }
 
@@ -39,11 +39,11 @@ function quote(source: string, pattern: RegExp): string {
   return source.replace(pattern, (line, key: string, raw: string) => {
     const value = raw.trimEnd();
     if (ALREADY_TEXT.test(value) && line[key.length + 1] === " ") return line;
-    return `${key}: ${JSON.stringify(textOf(value))}`;
+    return `${key}: ${JSON.stringify(asPlainText(value))}`;
   });
 }
 
-function textOf(value: string): string {
+function asPlainText(value: string): string {
   const lines = value
     .trim()
     .replace(/^[|>][+-]?\n/, "")
@@ -55,7 +55,7 @@ function textOf(value: string): string {
 }
 
 /** The fields, or why there are none. */
-function attempt(source: string): JsonObject | FileError {
+function tryToParse(source: string): JsonObject | FileError {
   try {
     const fields = parseYaml(source) ?? {};
     return isObject(fields)
@@ -71,17 +71,17 @@ function attempt(source: string): JsonObject | FileError {
 function readLeniently(source: string, firstLine: number): { entries: HeaderField[]; flaws: Header["flaws"] } {
   const entries: HeaderField[] = [];
   const flaws = new Map<string, FileError>();
-  const whole = attempt(quote(source, PROSE));
+  const whole = tryToParse(quote(source, PROSE));
   if (!(whole instanceof FileError)) return { entries: Object.entries(whole), flaws };
   let line = firstLine;
   for (const lines of source.split(BEFORE_KEY)) {
-    const read = attempt(quote(lines, PROSE));
+    const read = tryToParse(quote(lines, PROSE));
     if (read instanceof FileError) {
       const flaw = new FileError("bad-header", read.message, line + read.line - 1);
       const [, key, value = ""] = ENTRY.exec(lines) ?? [];
       if (key === undefined || PARAGRAPH.test(lines) || namesRule(lines)) throw flaw;
       flaws.set(key.toLowerCase(), flaw);
-      entries.push([key, textOf(value)]);
+      entries.push([key, asPlainText(value)]);
     } else entries.push(...Object.entries(read));
     line += lines.split("\n").length - 1;
   }

@@ -3,20 +3,19 @@ import type { JsonObject } from "../../../framework/protocol/types.js";
 import { argumentListChecker } from "../../../framework/schema/argument-list.js";
 import { messageOf } from "../../../framework/support/errors.js";
 import { closestName } from "../../../framework/support/text.js";
-import type { Argument, DialectInput } from "../definition.js";
+import { ARGUMENT_NAME, type Argument, type DialectInput } from "../definition.js";
 import { FileError } from "../report.js";
 import { isScalar } from "../support.js";
 
 const SETTINGS = ["type", "enum", "title", "description", "required", "default", "complete"];
-const NAME = /^[\p{L}_][\p{L}\p{N}_-]*$/u;
 /** Liquid reads these as values, so a template could never reach an argument of that name. */
 const RESERVED = new Set(["true", "false", "nil", "null", "empty", "blank", "__proto__"]);
 
 /** The map under `arguments`, as the `args` of a definition. */
-export function argumentsOf({ header }: DialectInput): Argument[] {
+export function readArgumentMap({ header }: DialectInput): Argument[] {
   return Object.entries(header.get("arguments") as JsonObject).map(([name, declaration]) => {
     const line = (): number => header.lineOf("arguments", name);
-    const arg = argumentOf(
+    const arg = readArgument(
       name,
       declaration,
       (complaint) => new FileError("bad-argument", `the argument '${name}' ${complaint}`, line()),
@@ -30,8 +29,8 @@ export function argumentsOf({ header }: DialectInput): Argument[] {
   });
 }
 
-function argumentOf(name: string, declaration: unknown, fault: (complaint: string) => FileError): Argument {
-  if (!NAME.test(name) || RESERVED.has(name)) throw fault("needs a name that Liquid can use as a variable");
+function readArgument(name: string, declaration: unknown, fault: (complaint: string) => FileError): Argument {
+  if (!ARGUMENT_NAME.test(name) || RESERVED.has(name)) throw fault("needs a name that Liquid can use as a variable");
   const written = typeof declaration === "string" ? { description: declaration } : (declaration ?? {});
   if (!isObject(written)) throw fault("must be a description, or a map such as { required: true }");
 
@@ -62,7 +61,8 @@ function argumentOf(name: string, declaration: unknown, fault: (complaint: strin
     if (isNumeric && typeof value === "string" && /^[\d.]+$/.test(value)) return Number(value);
     return isText && isScalar(value) ? String(value) : value;
   };
-  if (type === undefined && !choices && typeof settings.default !== "string") settings.type = typeOf(settings.default);
+  if (type === undefined && !choices && typeof settings.default !== "string")
+    settings.type = typeOfDefault(settings.default);
   const preset = settings.default;
   const typedPreset = isListOfChoices && Array.isArray(preset) ? preset.map(typed) : typed(preset);
   return {
@@ -78,7 +78,7 @@ function argumentOf(name: string, declaration: unknown, fault: (complaint: strin
 }
 
 /** With no `type`, the default tells: as text, `false` would be true to an `{% if %}`. */
-function typeOf(value: unknown): string | undefined {
+function typeOfDefault(value: unknown): string | undefined {
   if (value === undefined) return undefined;
   return Array.isArray(value) ? "array" : typeof value;
 }

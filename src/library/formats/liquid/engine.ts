@@ -37,7 +37,7 @@ export function createEngine(partials: Record<string, string>): Liquid {
   engine.registerTag("render", PartialTag);
   for (const name of ["include", "layout", "block"]) engine.registerTag(name, RefusedTag);
   engine.registerFilter("code_block", (value: unknown, language: unknown) =>
-    codeBlock(textOf(value), textOf(language)),
+    codeBlock(printValue(value), printValue(language)),
   );
   // Nothing is escaped here, and the built-in `raw` would let its text go uncounted.
   engine.registerFilter("raw", (value: unknown) => value);
@@ -48,15 +48,15 @@ export function createEngine(partials: Record<string, string>): Liquid {
 
 /** LiquidJS calls this as it does a filter, and gives the result to the emitter. */
 function outputEscape(this: { context: Context }, value: unknown): string {
-  const text = textOf(value);
+  const text = printValue(value);
   this.context.memoryLimit.use(text.length);
   return new Inserted(text) as unknown as string;
 }
 
 /** Liquid would run a list's items together, and print a map as "[object Object]". */
-function textOf(output: unknown): string {
+function printValue(output: unknown): string {
   const value = toValue(output);
   if (typeof value === "string") return value;
-  if (Array.isArray(value)) return value.map(textOf).join(", ");
+  if (Array.isArray(value)) return value.map(printValue).join(", ");
   return isObject(value) ? JSON.stringify(value) : String(value ?? "");
 }

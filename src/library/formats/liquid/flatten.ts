@@ -3,8 +3,8 @@
 import { Output, type Template, TypeGuards } from "liquidjs";
 import { codeBlock } from "../../../framework/content/messages.js";
 import type { JsonObject, PromptMessage } from "../../../framework/protocol/types.js";
-import type { Argument, Compiled } from "../definition.js";
-import type { Part } from "../parts.js";
+import type { Argument, DialectOutput } from "../definition.js";
+import type { BodyPart } from "../parts.js";
 
 /** Tags that give the same whatever the values are. */
 const PLAIN_TAGS = ["raw", "comment", "#", "role", "attach", "render"];
@@ -15,11 +15,11 @@ const PLAIN_OUTPUT =
 const MARK = "\0";
 
 /** `linked` has each tag and output of the prompt and its partials. */
-export function flatten(
+export function flattenTemplate(
   linked: Template[],
   args: Argument[],
   render: (values: JsonObject) => PromptMessage[],
-): Compiled["parts"] {
+): DialectOutput["parts"] {
   if (!linked.every(isPlain)) return { needsServer: "it has Liquid logic or filters" };
   const messages = render(Object.fromEntries(args.map(({ name }) => [name, MARK + name + MARK])));
   const texts = messages.map(messageText);
@@ -31,9 +31,9 @@ export function flatten(
     return `${isNewSpeaker ? `${role === "user" ? "User" : "Assistant"}:\n` : ""}${texts[index]}`;
   });
   const pieces = labelled.join("\n\n").split(MARK);
-  const parts = pieces.map((piece, index): Part => (index % 2 === 0 ? piece : { kind: "slot", name: piece }));
+  const parts = pieces.map((piece, index): BodyPart => (index % 2 === 0 ? piece : { kind: "slot", name: piece }));
   const used = args.filter(({ name }) => pieces.some((piece, index) => index % 2 === 1 && piece === name));
-  const told = used.flatMap((arg, position) => describe(arg, used.length > 1 ? position : undefined, linked));
+  const told = used.flatMap((arg, position) => explainArgument(arg, used.length > 1 ? position : undefined, linked));
   return told.length > 0 ? [...parts, `\n\n${told.join("\n")}`] : parts;
 }
 
@@ -53,7 +53,7 @@ function messageText({ content }: PromptMessage): string | undefined {
 }
 
 /** What a server would check or fill in, told to the model. `position` is absent for a lone argument. */
-function describe(arg: Argument, position: number | undefined, linked: Template[]): string[] {
+function explainArgument(arg: Argument, position: number | undefined, linked: Template[]): string[] {
   const fallback = arg.default === undefined ? defaultFilterOn(arg.name, linked) : JSON.stringify(arg.default);
   const facts = [
     arg.enum && `It is one of: ${arg.enum.join(", ")}.`,

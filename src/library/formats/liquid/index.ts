@@ -2,18 +2,18 @@
 
 import { type Token, TypeGuards, type Variable } from "liquidjs";
 import { closestName } from "../../../framework/support/text.js";
-import type { Argument, Compiled, DialectInput } from "../definition.js";
+import type { Argument, DialectInput, DialectOutput } from "../definition.js";
 import type { Warn } from "../report.js";
-import { argumentsOf } from "./arguments.js";
-import { comparisonsOf, computedNamesOf } from "./expressions.js";
-import { flatten } from "./flatten.js";
+import { readArgumentMap } from "./arguments.js";
+import { comparisonsIn, namesComputedIn } from "./expressions.js";
+import { flattenTemplate } from "./flatten.js";
 import { Linker } from "./linker.js";
 import { createRenderer } from "./render.js";
 
 const COMMENT = /\{%-?\s*(?:comment\s*-?%\}.*?\{%-?\s*endcomment\s*|#.*?)-?%\}/gs;
 
-export function compileLiquid(source: DialectInput): Compiled {
-  const args = argumentsOf(source);
+export function compileLiquid(source: DialectInput): DialectOutput {
+  const args = readArgumentMap(source);
   const names = args.map(({ name }) => name);
   const linker = new Linker(source);
   const { engine } = linker;
@@ -28,15 +28,15 @@ export function compileLiquid(source: DialectInput): Compiled {
   return {
     args,
     render,
-    formula: formulaOf(linker, args),
+    formula: findFormula(linker, args),
     get parts() {
-      return flatten(linker.linked, args, render);
+      return flattenTemplate(linker.linked, args, render);
     },
   };
 }
 
-function formulaOf(linker: Linker, args: Argument[]): string | undefined {
-  const computed = new Set(linker.linked.flatMap((template) => computedNamesOf(template, linker.engine)));
+function findFormula(linker: Linker, args: Argument[]): string | undefined {
+  const computed = new Set(linker.linked.flatMap((template) => namesComputedIn(template, linker.engine)));
   const isNeeded = args.some((arg) => computed.has(arg.name) && !arg.enum && arg.type !== "boolean");
   return isNeeded ? linker.text.replace(COMMENT, "").trim() : undefined;
 }
@@ -60,8 +60,9 @@ function refuseUndeclared(linker: Linker, uses: Variable[], names: string[]): vo
 function adviseOfUnused({ header, advise }: DialectInput, uses: Variable[], names: string[]): void {
   const used = new Set(uses.map(({ segments }) => segments[0]));
   for (const name of names) {
-    if (!used.has(name))
+    if (!used.has(name)) {
       advise?.("unused-argument", header.lineOf("arguments", name), `the argument '${name}' is never used`);
+    }
   }
 }
 
@@ -71,7 +72,7 @@ function adviseOfImpossibleValues(linker: Linker, uses: Variable[], args: Argume
     const [row, col] = token.getPosition();
     return uses.some(({ location }) => location.file === token.file && location.row === row && location.col === col);
   };
-  for (const [variable, literal] of linker.linked.flatMap(comparisonsOf)) {
+  for (const [variable, literal] of linker.linked.flatMap(comparisonsIn)) {
     const choices = args.find(({ name }) => name === variable.getText())?.enum;
     const value = TypeGuards.isQuotedToken(literal) || TypeGuards.isNumberToken(literal) ? literal.content : "";
     if (!choices || value === "" || choices.includes(value) || !isArgument(variable)) continue;

@@ -8,6 +8,7 @@ import { type Split, splitMarkdown } from "../header/split.js";
 import { encodePath, mediaTypeOf } from "../media.js";
 import type { ProblemId } from "../problem-ids.js";
 import { FileError } from "../report.js";
+import { memoizedByBytes } from "../support.js";
 import { decode, isText } from "../text.js";
 import { adviseOfText, refuseConflict } from "../text-advice.js";
 import { createEngine, sharedEngine } from "./engine.js";
@@ -19,7 +20,8 @@ const LARGEST_TEMPLATE = 256 * 1024;
 const MOST_TAGS = 2000;
 const TOO_LARGE = "a template may have at most 256 KiB and 2,000 tags; attach long text instead";
 
-const blocks = new WeakMap<Buffer, { path: string; content: ContentBlock }>();
+/** Made once, however many prompts attach the file. */
+const sharedContentBlock = memoizedByBytes(toContentBlock);
 
 /** The prompt's own template, or a partial's. */
 interface TemplateFile {
@@ -61,18 +63,18 @@ export class Linker {
     try {
       return this.#linkAll(this.engine.parse(body), 0, false);
     } catch (error) {
-      throw this.#faultOf(error);
+      throw this.#placeFault(error);
     }
   }
 
   faultAt(id: ProblemId, name: string | undefined, row: number, message: string): FileError {
     const file = this.#files.get(name);
-    return new Located(id, message, (file?.firstLine ?? 1) + row - 1, file?.path);
+    return new PlacedError(id, message, (file?.firstLine ?? 1) + row - 1, file?.path);
   }
 
   /** An error, with its place in the file instead of its place in the template. */
-  #faultOf(error: unknown, token?: Token): FileError {
-    if (error instanceof Located) return error;
+  #placeFault(error: unknown, token?: Token): FileError {
+    if (error instanceof PlacedError) return error;
     const at = LiquidError.is(error) ? error.token : token;
     const message = messageOf(error).replace(/(?:, file:.*)?, line:\d+, col:\d+$/, "");
     const advice = message.includes('expected "|"') ? "; for && and ||, Liquid has 'and' and 'or'" : "";
@@ -90,7 +92,7 @@ export class Linker {
       try {
         if (!TypeGuards.isHTMLToken(template.token)) this.#linkOne(template, depth, inCapture);
       } catch (error) {
-        throw this.#faultOf(error, template.token);
+        throw this.#placeFault(error, template.token);
       }
     }
     return templates;
@@ -104,7 +106,7 @@ export class Linker {
     this.#count(template);
     if (template instanceof AttachTag) {
       const file = this.#source.references.attachment(template.reference);
-      template.attachment = { content: blockOf(file), size: file.bytes.length };
+      template.attachment = { content: sharedContentBlock(file.bytes, file.path), size: file.bytes.length };
     } else if (template instanceof PartialTag) {
       this.#linkPartial(template, depth + 1, inCapture);
     } else if (template.children) {
@@ -141,7 +143,7 @@ export class Linker {
 }
 
 /** A fault that already has its file and line. */
-class Located extends FileError {}
+class PlacedError extends FileError {}
 
 function splitPartial(path: string, bytes: Buffer): Split {
   try {
@@ -150,20 +152,11 @@ function splitPartial(path: string, bytes: Buffer): Split {
     return splitMarkdown(text);
   } catch (error) {
     const { id, message, line } = error as FileError;
-    throw new Located(id, message, line, path);
+    throw new PlacedError(id, message, line, path);
   }
 }
 
-/** Made once, however many prompts attach the file. */
-function blockOf({ path, bytes }: Referenced): ContentBlock {
-  const known = blocks.get(bytes);
-  if (known?.path === path) return known.content;
-  const content = encode(path, bytes);
-  blocks.set(bytes, { path, content });
-  return content;
-}
-
-function encode(path: string, bytes: Buffer): ContentBlock {
+function toContentBlock(bytes: Buffer, path: string): ContentBlock {
   const mimeType = mediaTypeOf(path, bytes);
   const [type] = mimeType.split("/");
   if (type === "image" || type === "audio") return { type, mimeType, data: bytes.toString("base64") };

@@ -2,7 +2,7 @@ import { Context, type Liquid, type RangeToken, type Template, TypeGuards, toVal
 import { MCPError } from "../../../framework/protocol/errors.js";
 import type { JsonObject, PromptMessage } from "../../../framework/protocol/types.js";
 import { messageOf } from "../../../framework/support/errors.js";
-import { rangesOf } from "./expressions.js";
+import { rangesIn } from "./expressions.js";
 import { Transcript } from "./transcript.js";
 
 const RENDER_MS = 1000;
@@ -18,8 +18,8 @@ export function createRenderer(
   names: string[],
 ): (values: JsonObject) => PromptMessage[] {
   // LiquidJS builds a range whole, from the one allowance. What large arguments add to that is for their text alone.
-  const memoryPerInput = linked.flatMap(rangesOf).some(mayBeHuge) ? 0 : MEMORY_PER_INPUT;
-  return (values) => renderMessages(engine, templates, contextOf(engine, names, values, memoryPerInput));
+  const memoryPerInput = linked.flatMap(rangesIn).some(mayBeHuge) ? 0 : MEMORY_PER_INPUT;
+  return (values) => renderMessages(engine, templates, createContext(engine, names, values, memoryPerInput));
 }
 
 function mayBeHuge({ lhs, rhs }: RangeToken): boolean {
@@ -42,7 +42,7 @@ function renderMessages(engine: Liquid, templates: Template[], context: Context)
 }
 
 /** Arguments are globals, so partials see them too. Every declared name is set, or `size` would count the others. */
-function contextOf(liquid: Liquid, names: string[], values: JsonObject, memoryPerInput: number): Context {
+function createContext(liquid: Liquid, names: string[], values: JsonObject, memoryPerInput: number): Context {
   const globals: JsonObject = {};
   let inputSize = 0;
   for (const name of names) {

@@ -6,14 +6,14 @@ import type { Transcript } from "./transcript.js";
 
 const QUOTED = /^\s*(["'])([^"'{}\\]+)\1(.*)$/s;
 
-function literalOf(token: TagToken, example: string, mayHaveMore = false): string {
+function readLiteral(token: TagToken, example: string, mayHaveMore = false): string {
   const [, , literal, rest = ""] = QUOTED.exec(token.args) ?? [];
   if (literal !== undefined && (mayHaveMore || rest.trim() === "")) return literal;
   throw new Error(`${token.name} takes fixed text in quotes, such as {% ${token.name} "${example}" %}`);
 }
 
 export class RoleTag extends Tag {
-  readonly #role = literalOf(this.token, "assistant");
+  readonly #role = readLiteral(this.token, "assistant");
 
   constructor(...args: ConstructorParameters<typeof Tag>) {
     super(...args);
@@ -28,7 +28,7 @@ export class RoleTag extends Tag {
 }
 
 export class AttachTag extends Tag {
-  readonly reference = literalOf(this.token, "guide.md");
+  readonly reference = readLiteral(this.token, "guide.md");
   /** Set when the prompt is linked. */
   attachment!: { content: ContentBlock; size: number };
 
@@ -39,7 +39,7 @@ export class AttachTag extends Tag {
 
 /** Liquid's own `render`, with `with`, `for` and named values, but of a partial that is found at load. */
 export class PartialTag extends RenderTag {
-  readonly partial = literalOf(this.token, "house-style", true);
+  readonly partial = readLiteral(this.token, "house-style", true);
 }
 
 /** Stands in for the tags that would look for files at render time. */

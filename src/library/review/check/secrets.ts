@@ -5,7 +5,7 @@ import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
 import { KEY_PREFIX } from "../../../framework/access/keys.js";
 import { type Library, otherFiles, type Source } from "../../../framework/sources/library.js";
-import { decode, isText, lineAt, matchesOf } from "../../formats/text.js";
+import { allMatches, decode, isText, lineAt } from "../../formats/text.js";
 import type { HeldFile } from "../../reader/source/files.js";
 import type { Advice } from "./advice.js";
 
@@ -51,7 +51,7 @@ async function scan(filePath: string, content: string): Promise<Map<number, stri
     const end = content.indexOf("\n", offset);
     if (!content.slice(offset, end === -1 ? undefined : end).includes(EXAMPLE_MARK)) found.set(line, kind);
   };
-  for (const { index } of matchesOf(content, OWN_KEY)) add(index, "cuecard");
+  for (const { index } of allMatches(content, OWN_KEY)) add(index, "cuecard");
   const source = { filePath, content, ext: posix.extname(filePath) } as SecretLintSourceCode;
   for (const rule of rules) {
     const kind = rule.meta.id.replace(RULE_PREFIX, "");

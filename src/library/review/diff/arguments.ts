@@ -3,9 +3,9 @@
 import { asText } from "../../../framework/support/text.js";
 import type { Argument } from "../../formats/definition.js";
 import { type Finding, finding, joined, type Sentence, say } from "./change.js";
-import type { Item } from "./side.js";
+import type { DiffItem } from "./side.js";
 
-export function argumentsOf({ prompt }: Item): Argument[] {
+export function itemArguments({ prompt }: DiffItem): Argument[] {
   return (prompt?.compiled.definition.args ?? []) as Argument[];
 }
 
@@ -39,7 +39,7 @@ function differences(old: Argument, now: Argument): Finding[] {
   if (isNeeded(now) && !isNeeded(old)) add("argument-required", say`is now required`, true);
   if (isNeeded(old) && !isNeeded(now)) add("argument-optional", say`is now optional`);
 
-  const [was, is] = [typeOf(old), typeOf(now)];
+  const [was, is] = [argumentType(old), argumentType(now)];
   const isWider = is === "string" ? was !== "array" && was !== "object" : was === "integer" && is === "number";
   if (was !== is) add("argument-type", say`is now of type ${is}; it was ${was}`, !isWider);
 
@@ -52,7 +52,7 @@ function differences(old: Argument, now: Argument): Finding[] {
   if (gained.length > 0) add("argument-values", say`also takes ${joined(gained)}`);
 
   if (JSON.stringify(old.default) !== JSON.stringify(now.default)) {
-    add("argument-default", say`has ${defaultOf(now)}; it had ${defaultOf(old)}`);
+    add("argument-default", say`has ${describeDefault(now)}; it had ${describeDefault(old)}`);
   }
   return findings;
 }
@@ -61,11 +61,11 @@ function isNeeded(argument: Argument): boolean {
   return argument.required === true && argument.default === undefined;
 }
 
-function typeOf({ type, enum: values }: Argument): string {
+function argumentType({ type, enum: values }: Argument): string {
   return type ?? typeof (values?.[0] ?? "");
 }
 
-function defaultOf({ default: value }: Argument): Sentence {
+function describeDefault({ default: value }: Argument): Sentence {
   if (value === undefined) return say`no default`;
   return say`the default ${asText(value)}`;
 }

@@ -4,7 +4,7 @@ import { Caller } from "../../../framework/access/caller.js";
 import { allows, partsOf, RULE_KEYS, type Rule } from "../../../framework/access/rule.js";
 import { joined, type Sentence, say } from "./change.js";
 
-type MaybeRule = Rule | undefined;
+export type MaybeRule = Rule | undefined;
 
 /** A caller needs one of these names. */
 interface Demand {
@@ -14,7 +14,7 @@ interface Demand {
 
 /** The callers who meet all these rules with nothing to spare. Those that `isSettled` are left out, with all who hold more. */
 export function leastCallers(rules: MaybeRule[], isSettled = (_: Caller): boolean => false): Generator<Caller> {
-  const demands = rules.flatMap(demandsOf);
+  const demands = rules.flatMap(demandsIn);
   function* extend(held: Record<Demand["kind"], string[]>): Generator<Caller> {
     const caller = Caller.local(held);
     if (isSettled(caller)) return;
@@ -32,8 +32,8 @@ export function admitsMore(rule: MaybeRule, others: readonly MaybeRule[]): boole
 }
 
 /** Such as "everyone", or "role 'a' or 'b' with permission 'c'". */
-export function audienceOf(rule: MaybeRule): Sentence {
-  const demands = [...new Map(demandsOf(rule).map((demand) => [JSON.stringify(demand), demand])).values()];
+export function describeAudience(rule: MaybeRule): Sentence {
+  const demands = distinctBy(demandsIn(rule), (demand) => JSON.stringify(demand));
   if (demands.length === 0) return say`everyone`;
   if (demands.some(({ names }) => names.length === 0)) return say`nobody`;
   const clauses = demands.map(({ kind, names }) =>
@@ -42,6 +42,14 @@ export function audienceOf(rule: MaybeRule): Sentence {
   return joined(clauses, " with ");
 }
 
-function demandsOf(rule: MaybeRule): Demand[] {
+function demandsIn(rule: MaybeRule): Demand[] {
   return partsOf(rule).flatMap((part) => RULE_KEYS.flatMap((kind) => (part[kind] ? { kind, names: part[kind] } : [])));
+}
+
+export function distinctRules(guarded: readonly { rule: MaybeRule }[]): MaybeRule[] {
+  return distinctBy(guarded, ({ rule }) => rule?.key).map(({ rule }) => rule);
+}
+
+export function distinctBy<Value>(values: readonly Value[], key: (value: Value) => unknown): Value[] {
+  return [...new Map(values.map((value) => [key(value), value])).values()];
 }

@@ -1,23 +1,23 @@
 import type { Problem } from "../../formats/report.js";
 import { MANIFEST } from "../../reader/manifest/manifest.js";
 import { accessFindings } from "./access.js";
-import { argumentFindings, argumentsOf } from "./arguments.js";
+import { argumentFindings, itemArguments } from "./arguments.js";
 import { type Change, type Comparison, type Finding, finding, hasImpact, IMPACTS, say } from "./change.js";
 import { exposuresIn } from "./exposure.js";
 import { manifestFindings } from "./manifest.js";
 import { isCalled, nameFindings } from "./names.js";
 import { pairItems } from "./pairs.js";
-import { isSameContent, patchesOf } from "./patches.js";
+import { isSameContent, makePatches } from "./patches.js";
 import { runsFindings } from "./runs.js";
-import type { Item, Side } from "./side.js";
+import type { DiffFile, DiffItem, Side } from "./side.js";
 
 export async function compare(base: Side, head: Side): Promise<Omit<Comparison, "base">> {
   const pairs = pairItems(base, head);
   const earlier = new Map([...pairs].map(([before, after]) => [after, before]));
   const lostNames = nameFindings(base, head, pairs);
-  const changes = new Map<Item, Change>();
+  const changes = new Map<DiffItem, Change>();
   /** The items with new text, unless more people are already known to see them. */
-  const mayExpose = new Map<Item, Item | undefined>();
+  const mayExpose = new Map<DiffItem, DiffItem | undefined>();
 
   for (const after of head.items) {
     const before = earlier.get(after);
@@ -27,8 +27,8 @@ export async function compare(base: Side, head: Side): Promise<Omit<Comparison, 
       findings.unshift(...runsFindings(before, after, base, head), ...accessFindings(before, after, base));
     }
     if (before) findings.push(...useFindings(before, after));
-    const patches = isSameText ? [] : await patchesOf(before, after);
-    changes.set(after, { ...identify(after), status: statusOf(before, after, base), findings, patches });
+    const patches = isSameText ? [] : await makePatches(before, after);
+    changes.set(after, { ...identify(after), status: changeStatus(before, after, base), findings, patches });
     const isWider = findings.some(({ id }) => id === "access-widened" || id === "newly-served");
     if (!isSameText && !isWider) mayExpose.set(after, before);
   }
@@ -50,8 +50,8 @@ export async function compare(base: Side, head: Side): Promise<Omit<Comparison, 
   return { changes: all.sort((a, b) => rank(a) - rank(b)), problems: newErrors(base, head) };
 }
 
-function hasSameFiles(before: Item, after: Item): boolean {
-  const isSame = (file: Item["files"][number], index: number): boolean => {
+function hasSameFiles(before: DiffItem, after: DiffItem): boolean {
+  const isSame = (file: DiffFile, index: number): boolean => {
     const other = after.files[index];
     return other !== undefined && (file.role === "own" || file.name === other.name) && isSameContent(file, other);
   };
@@ -61,15 +61,15 @@ function hasSameFiles(before: Item, after: Item): boolean {
 }
 
 /** Most items of a large library have not changed at all, and this spares the reading of them. */
-function isServedAlike(before: Item, after: Item, base: Side, head: Side): boolean {
-  const terms = ({ rule, files, source }: Item, side: Side): string =>
+function isServedAlike(before: DiffItem, after: DiffItem, base: Side, head: Side): boolean {
+  const terms = ({ rule, files, source }: DiffItem, side: Side): string =>
     JSON.stringify([rule?.key, files.map((file) => file.rule?.key), source.isOptional, side.allowedIn(source)]);
   return terms(before, base) === terms(after, head);
 }
 
 /** What those who use it will notice, besides a name that is lost. */
-function useFindings(before: Item, after: Item): Finding[] {
-  const findings = argumentFindings(argumentsOf(before), argumentsOf(after));
+function useFindings(before: DiffItem, after: DiffItem): Finding[] {
+  const findings = argumentFindings(itemArguments(before), itemArguments(after));
   if (before.kind !== after.kind) {
     const isLost = before.kind === "skill";
     findings.push(
@@ -83,12 +83,12 @@ function useFindings(before: Item, after: Item): Finding[] {
   return findings;
 }
 
-function statusOf(before: Item | undefined, after: Item, base: Side): Change["status"] {
+function changeStatus(before: DiffItem | undefined, after: DiffItem, base: Side): Change["status"] {
   if (before) return before.path === after.path ? "changed" : "moved";
   return base.errorIn(after.path) ? "mended" : "added";
 }
 
-function describeLoss(item: Item, head: Side, ofNames: Finding[] = []): Change {
+function describeLoss(item: DiffItem, head: Side, ofNames: Finding[] = []): Change {
   const isBroken = head.errorIn(item.path) !== undefined;
   const loss = isBroken
     ? finding("not-served", say`has an error, so it cannot be served`, "breaking")
@@ -96,7 +96,7 @@ function describeLoss(item: Item, head: Side, ofNames: Finding[] = []): Change {
   return { ...identify(item), status: isBroken ? "broken" : "removed", findings: [loss, ...ofNames], patches: [] };
 }
 
-function identify({ kind, name, path }: Item): Pick<Change, "kind" | "name" | "file"> {
+function identify({ kind, name, path }: DiffItem): Pick<Change, "kind" | "name" | "file"> {
   return { kind, name, file: path };
 }
 

@@ -5,24 +5,24 @@ import { memoized } from "../../../framework/support/memoized.js";
 import { DIALECTS } from "../../formats/dialects/index.js";
 import { type Document, Header } from "../../formats/header/header.js";
 import { splitMarkdown } from "../../formats/header/split.js";
-import { readToml } from "../../formats/header/toml.js";
+import { readToml, TOML_PATH } from "../../formats/header/toml.js";
 import { readMarkdown } from "../../formats/header/yaml.js";
 import { decode } from "../../formats/text.js";
-import type { Item, ItemFile } from "./side.js";
+import type { DiffFile, DiffItem } from "./side.js";
 
 const RENDER_TAG = /\{%-?\s*render\s+["']([^"'\n]+)["']([\s\S]{0,500}?)-?%\}/g;
 const COMMENT = /(?<!\S)#.*/g;
 
 /** An item that is written in JSON is all header. */
-export const readDocument = memoized(({ settings, prompt, path, files }: Item): Document => {
+export const readDocument = memoized(({ settings, prompt, path, files }: DiffItem): Document => {
   if (settings) return { header: new Header(Object.entries(settings), "", 1), body: "", bodyLine: 1 };
-  const text = decode((files[0] as ItemFile).bytes);
+  const text = decode((files[0] as DiffFile).bytes);
   if (prompt) return DIALECTS[prompt.compiled.dialect].split(text) as Document;
-  return /\.toml$/i.test(path) ? (readToml(text) as Document) : readMarkdown(text);
+  return TOML_PATH.test(path) ? (readToml(text) as Document) : readMarkdown(text);
 });
 
 /** The body, with each partial in the place where it is first rendered. One rendering would show only one branch. */
-export function wholeText(item: Item): string {
+export function wholeText(item: DiffItem): string {
   const partials = new Map(item.files.flatMap(({ role, path, bytes }) => (role === "partial" ? [[path, bytes]] : [])));
   const take = (path: string): string => {
     const { body } = splitMarkdown(decode(partials.get(path) as Buffer));

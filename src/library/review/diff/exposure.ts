@@ -3,14 +3,14 @@
 import { addTo, ensured } from "../../../framework/support/maps.js";
 import { digestOf } from "../../formats/digest.js";
 import { abridge, isText } from "../../formats/text.js";
-import { admitsMore, audienceOf } from "./audience.js";
+import { admitsMore, describeAudience, distinctRules } from "./audience.js";
 import { type Finding, finding, say } from "./change.js";
 import { headerTexts, readDocument } from "./document.js";
-import { distinctRules, type Item, type ItemFile, type Side } from "./side.js";
+import type { DiffFile, DiffItem, Side } from "./side.js";
 
 /** One file of an item. */
-interface Holder extends ItemFile {
-  item: Item;
+interface FileWithItem extends DiffFile {
+  item: DiffItem;
 }
 
 /** The lines and sentences of a text. A binary file is one, its digest. */
@@ -33,52 +33,56 @@ const NOT_WORDS = /\{[{%].{0,200}?[%}]\}|\$\w+|[^\p{L}\p{N}]/gu;
 const passagesByFile = new WeakMap<Uint8Array, Passages>();
 
 /** `changed` has each item of the head that is new or differs, with what it was. */
-export function exposuresIn(changed: ReadonlyMap<Item, Item | undefined>, base: Side): Map<Item, Finding> {
-  const exposures = new Map<Item, Finding>();
+export function exposuresIn(changed: ReadonlyMap<DiffItem, DiffItem | undefined>, base: Side): Map<DiffItem, Finding> {
+  const exposures = new Map<DiffItem, Finding>();
   const rules = distinctRules([...changed.keys()]);
-  const holders = changed.size > 0 ? base.items.flatMap(holdersIn) : [];
+  const holders = changed.size > 0 ? base.items.flatMap(filesWithItem) : [];
   const narrower = distinctRules(holders).filter((old) => rules.some((rule) => admitsMore(rule, [old])));
   const keys = new Set(narrower.map((rule) => rule?.key));
   if (keys.size === 0) return exposures;
 
   /** The files that have gained each passage. */
-  const gainers = new Map<string, Holder[]>();
+  const gainers = new Map<string, FileWithItem[]>();
   for (const [after, before] of changed) {
     const had = new Set<string>();
-    for (const old of before ? holdersIn(before) : []) {
-      if (old.rule?.key === before?.rule?.key) for (const passage of passagesOf(old, "all")) had.add(passage);
+    for (const old of before ? filesWithItem(before) : []) {
+      if (old.rule?.key === before?.rule?.key) for (const passage of filePassages(old, "all")) had.add(passage);
     }
-    for (const holder of holdersIn(after)) {
-      for (const passage of passagesOf(holder, "all")) if (!had.has(passage)) addTo(gainers, passage, holder);
+    for (const holder of filesWithItem(after)) {
+      for (const passage of filePassages(holder, "all")) if (!had.has(passage)) addTo(gainers, passage, holder);
     }
   }
   const restricted = gainers.size > 0 ? holders.filter(({ rule }) => keys.has(rule?.key)) : [];
-  for (const [passage, owners] of ownersOf(gainers, restricted, holders)) {
-    const [owner] = owners as [Holder];
+  for (const [passage, owners] of findOwners(gainers, restricted, holders)) {
+    const [owner] = owners as [FileWithItem];
     const known = distinctRules(owners);
     for (const { item, rule } of gainers.get(passage) ?? []) {
       if (exposures.has(item) || !admitsMore(rule, known)) continue;
-      const origin = say`${owner.item.name}, which was for ${audienceOf(owner.rule)}`;
-      const message = say`gives ${audienceOf(rule)} text from ${origin}: ${abridge(passage, LONGEST_QUOTE)}`;
+      const origin = say`${owner.item.name}, which was for ${describeAudience(owner.rule)}`;
+      const message = say`gives ${describeAudience(rule)} text from ${origin}: ${abridge(passage, LONGEST_QUOTE)}`;
       exposures.set(item, finding("restricted-text", message, "access"));
     }
   }
   return exposures;
 }
 
-function holdersIn(item: Item): Holder[] {
+function filesWithItem(item: DiffItem): FileWithItem[] {
   return item.files.map((file) => ({ ...file, item }));
 }
 
 /** Of the passages that a restricted file had and no open one, all the files that had each. */
-function ownersOf(wanted: ReadonlyMap<string, unknown>, restricted: Holder[], all: Holder[]): Map<string, Holder[]> {
-  const owners = new Map<string, Holder[]>();
+function findOwners(
+  wanted: ReadonlyMap<string, unknown>,
+  restricted: FileWithItem[],
+  all: FileWithItem[],
+): Map<string, FileWithItem[]> {
+  const owners = new Map<string, FileWithItem[]>();
   for (const holder of restricted) {
-    for (const passage of passagesOf(holder, "distinctive")) if (wanted.has(passage)) owners.set(passage, []);
+    for (const passage of filePassages(holder, "distinctive")) if (wanted.has(passage)) owners.set(passage, []);
   }
   for (const holder of all) {
     if (owners.size === 0) break;
-    for (const passage of passagesOf(holder, "all")) {
+    for (const passage of filePassages(holder, "all")) {
       if (holder.rule) owners.get(passage)?.push(holder);
       else owners.delete(passage);
     }
@@ -86,7 +90,7 @@ function ownersOf(wanted: ReadonlyMap<string, unknown>, restricted: Holder[], al
   return owners;
 }
 
-function passagesOf({ item, bytes, role }: Holder, which: keyof Passages): string[] {
+function filePassages({ item, bytes, role }: FileWithItem, which: keyof Passages): string[] {
   const hasBody = role === "own" && !item.settings;
   const passages = ensured(passagesByFile, bytes, () => {
     const text = hasBody ? readDocument(item).body : isText(bytes) ? `${bytes}` : digestOf(bytes);

@@ -4,8 +4,7 @@ import { Caller } from "../../../framework/access/caller.js";
 import { People } from "../../../framework/access/people.js";
 import { isObject } from "../../../framework/protocol/guards.js";
 import { channelOf } from "../../../framework/sources/published.js";
-import type { ChannelSpec, Manifest, SourceSpec } from "../../reader/manifest/manifest.js";
-import { isLocalPath } from "../../reader/manifest/manifest.js";
+import { type ChannelSpec, isLocalPath, type Manifest, type SourceSpec } from "../../reader/manifest/manifest.js";
 import { parseRemote } from "../../trees/git/remote.js";
 import { type Finding, finding, joined, type Sentence, say } from "./change.js";
 import type { Side } from "./side.js";
@@ -13,7 +12,7 @@ import type { Side } from "./side.js";
 type Channels = NonNullable<Manifest["channels"]>;
 
 /** One user or role that a channel names. */
-interface Member {
+interface ChannelMember {
   user?: string;
   role?: string;
 }
@@ -30,7 +29,7 @@ export function manifestFindings(base: Side, head: Side): Finding[] {
   if (after?.usage && !before?.usage) {
     findings.push(finding("hook", say`hosts now get a hook that reports what is used`, "runs"));
   }
-  const [had, has] = [settingsOf(base), settingsOf(head)];
+  const [had, has] = [flattenSettings(base), flattenSettings(head)];
   for (const key of new Set([...had.keys(), ...has.keys()])) {
     const [was, is] = [had.get(key), has.get(key)];
     const spell = (value: string | undefined): Sentence => (value === undefined ? say`not set` : say`${value}`);
@@ -53,28 +52,28 @@ function peopleFindings(before: Manifest["people"], after: Manifest["people"] = 
 
 /** A channel shows its callers a ref that has not been released. A caller in two gets the first. */
 function channelFindings(before: Channels, after: Channels): Finding[] {
-  const earlier = Object.values(before).flatMap(membersOf);
+  const earlier = Object.values(before).flatMap(membersIn);
   return Object.entries(after).flatMap(([name, spec]) => {
-    const gains = (member: Member, other: Member = {}): boolean => {
+    const gains = (member: ChannelMember, other: ChannelMember = {}): boolean => {
       const roles = [member.role, other.role].filter((role) => role !== undefined);
       const caller = Caller.local({ userId: member.user ?? other.user ?? "", roles });
       return channelFor(after, caller) === name && before[channelFor(before, caller)]?.ref !== spec.ref;
     };
-    const newcomers = membersOf(spec).flatMap((member) => {
-      if (gains(member)) return describe(member);
+    const newcomers = membersIn(spec).flatMap((member) => {
+      if (gains(member)) return describeMember(member);
       const other = earlier.find((each) => gains(member, each));
-      return other ? say`${describe(member)} with ${describe(other)}` : [];
+      return other ? say`${describeMember(member)} with ${describeMember(other)}` : [];
     });
     const message = say`the channel ${name} now gives the ref ${spec.ref} to ${joined(newcomers)}`;
     return newcomers.length > 0 ? finding("channel-widened", message, "access") : [];
   });
 }
 
-function membersOf({ users = [], roles = [] }: ChannelSpec): Member[] {
+function membersIn({ users = [], roles = [] }: ChannelSpec): ChannelMember[] {
   return [...users.map((user) => ({ user })), ...roles.map((role) => ({ role }))];
 }
 
-function describe({ user, role = "" }: Member): Sentence {
+function describeMember({ user, role = "" }: ChannelMember): Sentence {
   return user === undefined ? say`role ${role}` : say`user ${user}`;
 }
 
@@ -84,7 +83,7 @@ function channelFor(channels: Channels, caller: Caller): string {
 }
 
 /** By its path in the manifest, each setting that decides what is served. */
-function settingsOf({ snapshot: { library }, manifest }: Side): Map<string, string> {
+function flattenSettings({ snapshot: { library }, manifest }: Side): Map<string, string> {
   const { name, roles, usage, ignore, people = {}, sources = {}, aliases = {}, channels = {} } = manifest ?? {};
   const settings = new Map<string, string>();
   const add = (path: string, values: object): void => {

@@ -1,12 +1,11 @@
 // Cuecard 0.1 had neither `public` nor `restrict`, and served what lacks them now. Without this, the change that
 // `cuecard upgrade` makes would seem to add the whole library.
 
-import { saysWhomItIsFor } from "../../reader/access/omission.js";
 import { type ReadOptions, readLibrary } from "../../reader/library.js";
-import { MANIFEST, type Manifest, type SourceSpec } from "../../reader/manifest/manifest.js";
+import { MANIFEST, type SourceSpec } from "../../reader/manifest/manifest.js";
 import type { Snapshot } from "../../reader/snapshot.js";
-import type { FileTree } from "../../trees/tree.js";
-import { findProjectFolders, OWN_FOLDER } from "../../upgrade/upgrade.js";
+import { findAdditions, OWN_FOLDER } from "../../upgrade/additions.js";
+import { overlay } from "./overlay.js";
 
 export function isWrittenForOldRules({ origin: { manifest }, findings }: Snapshot): boolean {
   const hasNewKey = (spec: SourceSpec): boolean => spec.public !== undefined || spec.restrict !== undefined;
@@ -17,33 +16,17 @@ export function isWrittenForOldRules({ origin: { manifest }, findings }: Snapsho
 /** Reads it again, as 0.1 served it. */
 export function readAsUpgraded(written: Snapshot, options: ReadOptions): Promise<Snapshot> {
   const { tree, manifest, missingEntries } = written.origin;
-  const upgrade = (spec: SourceSpec, name?: string): SourceSpec => {
-    const entries = missingEntries.filter(({ source }) => name === undefined || source === name);
-    const restrict = Object.fromEntries(entries.map(({ path, rule }) => [path, rule]));
-    const include = (manifest && findProjectFolders(tree, spec)) ?? spec.include;
-    return { ...spec, public: !saysWhomItIsFor(spec), restrict, include };
-  };
-  if (!manifest) return readLibrary(tree, { ...options, ...upgrade({}) });
-  const sources = manifest.sources
-    ? Object.fromEntries(Object.entries(manifest.sources).map(([name, spec]) => [name, upgrade(spec, name)]))
-    : { all: upgrade(OWN_FOLDER) };
-  return readLibrary(withManifest(tree, { ...manifest, sources }), options);
-}
-
-function withManifest(tree: FileTree, manifest: Manifest): FileTree {
-  const { root, location, commit, isOnThisMachine } = tree;
-  const [path, bytes] = [tree.follow(`${root}/${MANIFEST}`)?.path, Buffer.from(JSON.stringify(manifest))];
-  return {
-    root,
-    location,
-    commit,
-    isOnThisMachine,
-    get failure() {
-      return tree.failure;
-    },
-    list: (folder) => tree.list(folder),
-    read: (file) => (file === path ? bytes : tree.read(file)),
-    isExecutable: (file) => tree.isExecutable(file),
-    follow: (link) => tree.follow(link),
-  };
+  if (!manifest) {
+    // Only a manifest has a project read whole, so nothing need be kept to its folders.
+    const { include: _, ...additions } = findAdditions(tree, {}, missingEntries);
+    return readLibrary(tree, { ...options, ...additions });
+  }
+  const sources: Record<string, SourceSpec> = {};
+  for (const [name, spec] of Object.entries(manifest.sources ?? { all: OWN_FOLDER })) {
+    const entries = manifest.sources ? missingEntries.filter(({ source }) => source === name) : missingEntries;
+    sources[name] = { ...spec, ...findAdditions(tree, spec, entries) };
+  }
+  const path = tree.follow(`${tree.root}/${MANIFEST}`)?.path;
+  const upgraded = Buffer.from(JSON.stringify({ ...manifest, sources }));
+  return readLibrary(overlay(tree, { read: (file) => (file === path ? upgraded : tree.read(file)) }), options);
 }

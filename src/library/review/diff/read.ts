@@ -19,12 +19,12 @@ export async function readSides(
   const { tree, snapshot: now } = await readTarget(folder, options);
   const hasLinks = Object.values(now.origin.manifest?.sources ?? {}).some(({ links }) => links);
   const past = hasLinks ? await withSurroundings(checkout, tree) : checkout;
-  const head = new Side(whole(now, "now"), now.origin.manifest);
+  const head = new Side(requireWhole(now, "now"), now.origin.manifest);
   // A file that has not changed is then neither fetched from git nor compiled again.
   for (const bytes of new Set(head.items.flatMap(({ files }) => files.map((file) => file.bytes)))) {
     shareBlob(bytes as Buffer, checkout.commit);
   }
-  const written = whole(await readLibrary(past, { ...options, previous: now }), `at '${revision}'`);
+  const written = requireWhole(await readLibrary(past, { ...options, previous: now }), `at '${revision}'`);
   const then = isWrittenForOldRules(written) ? await readAsUpgraded(written, { ...options, previous: now }) : written;
   // A folder with no manifest needs no `allow`, and a commit of it does. Here both stand for the folder.
   const isPlainFolder = !written.origin.manifest && !now.origin.manifest;
@@ -32,7 +32,7 @@ export async function readSides(
 }
 
 /** With no manifest or a source out of reach, every item would seem added or lost, and no rule could be compared. */
-function whole(snapshot: Snapshot, when: string): Snapshot {
+function requireWhole(snapshot: Snapshot, when: string): Snapshot {
   const unfetched = snapshot.findings.problems.find(
     ({ id, severity }) => id === "fetch-failed" && severity === "error",
   );

@@ -5,7 +5,7 @@ import { COMPONENT_KINDS, type ComponentKind, type Entry } from "../../../framew
 import { type BundledFile, kindOf, otherFiles, type Plugin, type Source } from "../../../framework/sources/library.js";
 import { Registry } from "../../../framework/sources/registry.js";
 import type { Release } from "../../../framework/sources/release.js";
-import type { Problem } from "../../formats/report.js";
+import { isError, type Problem } from "../../formats/report.js";
 import { PLUGIN_MANIFEST } from "../../formats/runnable.js";
 import type { ItemKind } from "../../reader/kinds.js";
 import type { Manifest } from "../../reader/manifest/manifest.js";
@@ -15,9 +15,9 @@ import type { CompiledPromptFile } from "../../reader/source/prompt-file.js";
 import { isInside, parentOf } from "../../trees/paths.js";
 
 /** The kinds that have names of their own. A skill has a prompt's. */
-export type NamedKind = "prompt" | ComponentKind;
+type NamedKind = "prompt" | ComponentKind;
 
-export interface Item {
+export interface DiffItem {
   /** A plugin has those of its files that are no other item's. */
   kind: ItemKind | "plugin";
   /** As it is listed for a caller who sees everything. */
@@ -26,7 +26,7 @@ export interface Item {
   path: string;
   source: Source;
   rule: Rule | undefined;
-  files: ItemFile[];
+  files: DiffFile[];
   entry?: Entry<NamedKind>;
   /** Set for a prompt or a skill. */
   prompt?: CompiledPromptFile;
@@ -34,7 +34,7 @@ export interface Item {
   settings?: object;
 }
 
-export interface ItemFile {
+export interface DiffFile {
   role: "own" | "partial" | "attached" | "bundled";
   /** As its item calls it. */
   name: string;
@@ -50,10 +50,10 @@ export interface ItemFile {
 export class Side {
   readonly registry = new Registry();
   readonly release: Release;
-  readonly items: readonly Item[];
+  readonly items: readonly DiffItem[];
   readonly errors: Problem[];
   readonly #errorsByFile: Map<string, Problem>;
-  readonly #itemsByEntry: Map<Entry | undefined, Item>;
+  readonly #itemsByEntry: Map<Entry | undefined, DiffItem>;
 
   constructor(
     readonly snapshot: Snapshot,
@@ -72,13 +72,13 @@ export class Side {
     );
     this.items = withEachFileOnce(items, plugins);
     this.#itemsByEntry = new Map(this.items.map((item) => [item.entry, item]));
-    this.errors = snapshot.findings.problems.filter(({ severity }) => severity === "error");
+    this.errors = snapshot.findings.problems.filter(isError);
     this.#errorsByFile = new Map(this.errors.map((error) => [error.usedBy ?? error.file, error]));
   }
 
   /** A view's entry may be a copy that lacks some files. */
-  itemFor(entry: Entry): Item {
-    return this.#itemsByEntry.get(entry.whole ?? entry) as Item;
+  itemFor(entry: Entry): DiffItem {
+    return this.#itemsByEntry.get(entry.whole ?? entry) as DiffItem;
   }
 
   allowedIn({ allow = [] }: Source): NonNullable<Source["allow"]> {
@@ -90,7 +90,7 @@ export class Side {
     return this.#errorsByFile.get(path);
   }
 
-  #promptItem(entry: Entry<"prompt">): Item {
+  #promptItem(entry: Entry<"prompt">): DiffItem {
     const { file, bundle } = entry.prompt as NonNullable<Entry["prompt"]>;
     const item = this.#item("prompt", entry, file);
     for (const { path, reference, bytes, isAttached } of (file as CompiledPromptFile).used) {
@@ -100,7 +100,7 @@ export class Side {
     return { ...item, kind: kindOf(entry.prompt), prompt: file as CompiledPromptFile };
   }
 
-  #componentItem(entry: Entry<ComponentKind>): Item {
+  #componentItem(entry: Entry<ComponentKind>): DiffItem {
     const { kind, file, files = [], settings } = entry.item;
     const item = this.#item(kind, entry, file);
     item.files.push(...bundled(files, item.rule).filter(({ path }) => path !== item.path));
@@ -109,19 +109,19 @@ export class Side {
     return item;
   }
 
-  #item(kind: NamedKind, entry: Entry<NamedKind>, { path, bytes }: { path: string; bytes: Uint8Array }): Item {
+  #item(kind: NamedKind, entry: Entry<NamedKind>, { path, bytes }: { path: string; bytes: Uint8Array }): DiffItem {
     const { rule, names, published } = entry;
     const name = this.registry.everything().nameOf(kind, entry) ?? names[0];
-    const own: ItemFile = { role: "own", name: path, path, bytes, rule };
+    const own: DiffFile = { role: "own", name: path, path, bytes, rule };
     return { kind, name, path, source: published?.source as Source, rule, files: [own], entry };
   }
 }
 
-function pluginItem({ name, path, files, entry = {} }: Plugin, source: Source, rule: Rule | undefined): Item {
+function pluginItem({ name, path, files, entry = {} }: Plugin, source: Source, rule: Rule | undefined): DiffItem {
   return { kind: "plugin", name, path: path || ".", source, rule, files: bundled(files, rule), settings: entry };
 }
 
-function bundled(files: readonly BundledFile[], outer: Rule | undefined): ItemFile[] {
+function bundled(files: readonly BundledFile[], outer: Rule | undefined): DiffFile[] {
   return (files as HeldFile[]).map(({ path, origin, bytes, rules = [], isExecutable }) => ({
     role: "bundled",
     name: path,
@@ -133,8 +133,8 @@ function bundled(files: readonly BundledFile[], outer: Rule | undefined): ItemFi
 }
 
 /** A plugin holds its items' files too, and they hold each of its files that they name. */
-function withEachFileOnce(items: Item[], plugins: Item[]): Item[] {
-  const isAtHome = (item: Item, { role, path }: ItemFile): boolean =>
+function withEachFileOnce(items: DiffItem[], plugins: DiffItem[]): DiffItem[] {
+  const isAtHome = (item: DiffItem, { role, path }: DiffFile): boolean =>
     role !== "bundled" || (item.kind === "skill" && isInside(path, parentOf(item.path)));
   const homes = items.flatMap((item) => item.files.filter((file) => isAtHome(item, file)));
   // What a prompt attaches may be a script that the plugin runs.
@@ -148,10 +148,6 @@ function withEachFileOnce(items: Item[], plugins: Item[]): Item[] {
   return [...items, ...plugins];
 }
 
-export function namedKind({ kind }: Item): NamedKind | "plugin" {
+export function namedKind({ kind }: DiffItem): NamedKind | "plugin" {
   return kind === "skill" ? "prompt" : kind;
-}
-
-export function distinctRules(guarded: readonly { rule: Rule | undefined }[]): (Rule | undefined)[] {
-  return [...new Map(guarded.map(({ rule }) => [rule?.key, rule])).values()];
 }

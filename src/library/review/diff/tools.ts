@@ -7,7 +7,7 @@ import { Header } from "../../formats/header/header.js";
 import { toolList } from "../../formats/runnable.js";
 import { type Finding, finding, type Sentence, say, some } from "./change.js";
 import { readDocument } from "./document.js";
-import type { Item } from "./side.js";
+import type { DiffItem } from "./side.js";
 
 /** The keys by which hosts set a mode, or turn single tools on and off. */
 const SWITCHES = [
@@ -22,7 +22,7 @@ const SWITCHES = [
 const GRANTING = /: (?:allow|acceptEdits|auto|bypassPermissions|workspace-write|danger-full-access|never|3)$/;
 const LIMITING = /^tools\..*: false$|^readonly: true$|: (?:deny|ask|plan|read-only)$/;
 
-export function toolFindings(before: Item | undefined, after: Item): Finding[] {
+export function toolFindings(before: DiffItem | undefined, after: DiffItem): Finding[] {
   const [old, now] = [before ? readDocument(before).header : Header.none, readDocument(after).header];
   const findings: Finding[] = [];
   const add = (names: string[], message: (names: Sentence) => Sentence): void => {

@@ -9,7 +9,7 @@ import { FileError } from "../../formats/report.js";
 import { isScalar } from "../../formats/support.js";
 import { decode, lineFinder } from "../../formats/text.js";
 import { lineOfPath, parseYaml, parseYamlNodes } from "../../formats/yaml.js";
-import { titleOf } from "./title.js";
+import { defaultTitle } from "./title.js";
 
 export interface Case {
   /** Its `name`, or else what it asks for. Its snapshot is kept under this. */
@@ -32,15 +32,15 @@ export interface Case {
 const READERS: Record<string, (value: unknown) => unknown> = {
   name: text,
   prompt: text,
-  args: argumentsOf,
-  as: callerOf,
+  args: readArguments,
+  as: readCaller,
   contains: texts,
   lacks: texts,
-  matches: (value) => texts(value).map(patternOf),
+  matches: (value) => texts(value).map(readPattern),
   equals: text,
   snapshot: flag,
   hidden: flag,
-  error: (value) => (value === true ? "" : text(value === false ? undefined : value)),
+  error: readError,
 };
 const SYNONYMS = {
   arguments: "args",
@@ -77,7 +77,7 @@ export function parseCases(bytes: Uint8Array): Case[] {
       }
     };
     within([], () => must(isObject(written), "a case is a map, such as { prompt: review, contains: [text] }"));
-    const fields = Object.entries(written).map(([key, value]) => [key, within([key], () => fieldOf(key, value))]);
+    const fields = Object.entries(written).map(([key, value]) => [key, within([key], () => readField(key, value))]);
     const { name, args = {}, ...rest } = Object.fromEntries(fields);
     within([], () => checkWhole(rest));
     within(["name"], () => must(!names.has(name), `another case has the name '${name}'`));
@@ -85,13 +85,13 @@ export function parseCases(bytes: Uint8Array): Case[] {
     return {
       ...rest,
       args,
-      title: name ?? titleOf(rest.prompt, args, rest.as),
+      title: name ?? defaultTitle(rest.prompt, args, rest.as),
       line: lineAt(nodes[index]?.start ?? 0),
     };
   });
 }
 
-function fieldOf(key: string, value: unknown): unknown {
+function readField(key: string, value: unknown): unknown {
   refuseUnknownKeys({ [key]: value }, Object.keys(READERS), SYNONYMS, "key");
   try {
     return READERS[key]?.(value);
@@ -126,18 +126,24 @@ function flag(value: unknown): boolean {
   return value as boolean;
 }
 
-function patternOf(source: string): RegExp {
+/** `true` asks for any error, and every message holds the empty text. */
+function readError(value: unknown): string {
+  must(value !== false, "expected text");
+  return value === true ? "" : text(value);
+}
+
+function readPattern(source: string): RegExp {
   return new RegExp(source, "m");
 }
 
 /** Hosts send a number or a flag as text, and the prompt decodes it. */
-function argumentsOf(value: unknown): JsonObject {
+function readArguments(value: unknown): JsonObject {
   must(isObject(value), "expected a map, from each argument to its value");
   const entries = Object.entries(value as JsonObject);
   return Object.fromEntries(entries.map(([name, given]) => [name, isScalar(given) ? String(given) : given]));
 }
 
-function callerOf(value: unknown): LocalCaller {
+function readCaller(value: unknown): LocalCaller {
   must(isObject(value), "expected a map, such as { roles: [engineer] }");
   refuseUnknownKeys(value as JsonObject, ["roles", "permissions", "user", "userId"], {}, "key");
   const { roles, permissions, userId, user = userId } = value as JsonObject;

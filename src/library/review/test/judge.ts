@@ -12,24 +12,24 @@ import { finishesWithin } from "../../../framework/support/timers.js";
 import { connect, type TestClient } from "../../../framework/testing/index.js";
 import type { MCPServer } from "../../../index.js";
 import { plainTranscript } from "../messages.js";
-import { marked, patchOf } from "../patch.js";
+import { diffLines, marked } from "../patch.js";
 import type { Case } from "./cases.js";
-import { snapshotOf } from "./snapshots.js";
+import { makeSnapshot } from "./snapshots.js";
 
-export interface Failure {
+export interface CaseFailure {
   message: string;
   /** From what was expected to what came, or just the latter. */
   patch?: string[];
 }
 
-interface Verdict {
-  failures: Failure[];
+interface CaseResult {
+  failures: CaseFailure[];
   /** Set if the case has a snapshot, and the prompt gave a text. */
   snapshot?: string;
 }
 
 /** One caller's connection. */
-interface Session {
+interface CallerSession {
   client: TestClient;
   view: View;
   listed?: Promise<Set<string>>;
@@ -40,7 +40,7 @@ const PATIENCE_SECONDS = 10;
 export class Judge {
   readonly #server: MCPServer;
   readonly #unserved: Set<string>;
-  readonly #sessions = new Map<string | undefined, Session>();
+  readonly #sessions = new Map<string | undefined, CallerSession>();
 
   /** `unserved` has the paths of the files that the library passes over. */
   constructor(server: MCPServer, unserved: readonly string[]) {
@@ -48,15 +48,15 @@ export class Judge {
     this.#unserved = new Set(unserved.flatMap((path) => normalName(path).split(/[/.]/)));
   }
 
-  async judge(testCase: Case): Promise<Verdict> {
+  async judge(testCase: Case): Promise<CaseResult> {
     const verdict = this.#verdictOn(testCase).catch((error) => failed(messageOf(error)));
     const isInTime = await finishesWithin(PATIENCE_SECONDS * 1000, verdict);
     return isInTime ? verdict : failed(`no answer came in ${PATIENCE_SECONDS} s`);
   }
 
-  async #verdictOn(testCase: Case): Promise<Verdict> {
+  async #verdictOn(testCase: Case): Promise<CaseResult> {
     const { prompt, args, hidden, error } = testCase;
-    const session = this.#sessionOf(testCase.as);
+    const session = this.#sessionFor(testCase.as);
     const fields = session.view.find("prompt", prompt)?.item.input.fields.map(({ name }) => name);
     // A server drops arguments that it does not know, so a mistyped one would test the wrong text.
     if (fields) refuseUnknownKeys(args, fields, {}, "argument");
@@ -75,7 +75,11 @@ export class Judge {
     return failed(isHidden ? `'${prompt}' is hidden from this caller; 'as' says who calls` : answer.message);
   }
 
-  async #verdictOnHidden(name: string, session: Session, answer: PromptMessage[] | MCPError): Promise<Verdict> {
+  async #verdictOnHidden(
+    name: string,
+    session: CallerSession,
+    answer: PromptMessage[] | MCPError,
+  ): Promise<CaseResult> {
     if (!(answer instanceof MCPError) || (await isOffered(name, session))) {
       return failed("expected it to be hidden, but this caller can see it");
     }
@@ -87,7 +91,7 @@ export class Judge {
     return this.#server.internals.registry.everything().holdersOf("prompt", name).length > 0;
   }
 
-  #sessionOf(as: LocalCaller | undefined): Session {
+  #sessionFor(as: LocalCaller | undefined): CallerSession {
     return ensured(this.#sessions, JSON.stringify(as), () => ({
       client: connect(this.#server, { as }),
       view: this.#server.internals.registry.viewFor(as && Caller.local(as)),
@@ -96,7 +100,7 @@ export class Judge {
 }
 
 /** A get also fails for want of an argument, or because the prompt is only for the model. Neither hides it. */
-async function isOffered(name: string, session: Session): Promise<boolean> {
+async function isOffered(name: string, session: CallerSession): Promise<boolean> {
   const { client, view } = session;
   for (const entry of view.holdersOf("prompt", name)) {
     session.listed ??= client.listPrompts().then(({ prompts }) => new Set(prompts.map((listed) => listed.name)));
@@ -105,10 +109,10 @@ async function isOffered(name: string, session: Session): Promise<boolean> {
   return false;
 }
 
-function verdictOnText(testCase: Case, messages: PromptMessage[]): Verdict {
+function verdictOnText(testCase: Case, messages: PromptMessage[]): CaseResult {
   const { contains = [], lacks = [], matches = [], equals, snapshot } = testCase;
   const text = plainTranscript(messages);
-  const failures: Failure[] = [
+  const failures: CaseFailure[] = [
     ...contains.filter((part) => !text.includes(part)).map((part) => `to contain ${JSON.stringify(part)}`),
     ...lacks.filter((part) => text.includes(part)).map((part) => `to lack ${JSON.stringify(part)}`),
     ...matches.filter((pattern) => !pattern.test(text)).map(({ source }) => `to match /${source}/`),
@@ -117,9 +121,9 @@ function verdictOnText(testCase: Case, messages: PromptMessage[]): Verdict {
     patch: index === all.length - 1 ? marked(" ", text) : undefined,
   }));
   // YAML's `|` adds a line end that nobody sees.
-  const patch = equals === undefined ? [] : patchOf(equals.trimEnd(), text.trimEnd());
+  const patch = equals === undefined ? [] : diffLines(equals.trimEnd(), text.trimEnd());
   if (patch.length > 0) failures.push({ message: "the text differs from 'equals' (- expected, + given)", patch });
-  return { failures, snapshot: snapshot ? snapshotOf(messages) : undefined };
+  return { failures, snapshot: snapshot ? makeSnapshot(messages) : undefined };
 }
 
 function refusalIn(error: unknown): MCPError {
@@ -127,6 +131,6 @@ function refusalIn(error: unknown): MCPError {
   throw error;
 }
 
-function failed(message: string, text?: string): Verdict {
+function failed(message: string, text?: string): CaseResult {
   return { failures: [{ message, patch: text === undefined ? undefined : marked(" ", text) }] };
 }

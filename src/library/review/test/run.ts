@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { errorIn } from "../../formats/report.js";
-import { patchOf } from "../patch.js";
+import { diffLines } from "../patch.js";
 import { parseCases } from "./cases.js";
 import type { TestFiles } from "./find.js";
-import type { Failure, Judge } from "./judge.js";
+import type { CaseFailure, Judge } from "./judge.js";
 import { parseSnapshots, SNAPSHOTS_EXTENSION, type Snapshots, writeSnapshots } from "./snapshots.js";
 
 export interface FileResult {
@@ -11,20 +11,20 @@ export interface FileResult {
   path: string;
   passed: number;
   /** One without a title is the file itself, none of whose cases could run. */
-  failed: { title?: string; line: number; failures: Failure[] }[];
+  failed: { title?: string; line: number; failures: CaseFailure[] }[];
   /** The titles of the snapshots that no case has. An update has removed them. */
   stale: string[];
   written: number;
 }
 
-interface RunOptions {
+interface TestOptions {
   /** Where the paths start. */
   folder: string;
   update: boolean;
 }
 
 /** Gives each file's result as soon as it is known. */
-export async function* runTests({ files }: TestFiles, judge: Judge, options: RunOptions): AsyncGenerator<FileResult> {
+export async function* runTests({ files }: TestFiles, judge: Judge, options: TestOptions): AsyncGenerator<FileResult> {
   const paths = [...files.keys()].map((path) =>
     path.endsWith(SNAPSHOTS_EXTENSION) ? path.slice(0, -SNAPSHOTS_EXTENSION.length) : path,
   );
@@ -40,7 +40,7 @@ async function runFile(
   path: string,
   files: TestFiles["files"],
   judge: Judge,
-  { folder, update }: RunOptions,
+  { folder, update }: TestOptions,
 ): Promise<FileResult> {
   const [written, saved] = [path, path + SNAPSHOTS_EXTENSION].map((each) => files.get(each)?.());
   const snapshotsPath = join(folder, path + SNAPSHOTS_EXTENSION);
@@ -70,10 +70,10 @@ async function runFile(
   return result;
 }
 
-function mismatch(expected: string | undefined, given: string): Failure {
+function mismatch(expected: string | undefined, given: string): CaseFailure {
   const message =
     expected === undefined
       ? "there is no snapshot yet; --update writes this one"
       : "the text differs from its snapshot (- snapshot, + given); --update accepts it";
-  return { message, patch: patchOf(expected ?? "", given) };
+  return { message, patch: diffLines(expected ?? "", given) };
 }

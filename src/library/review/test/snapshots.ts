@@ -19,14 +19,13 @@ const MOST_BYTES = 4 * 2 ** 20;
 const HEADING = "# Written by `cuecard test --update`.\n";
 
 /** The text, and a digest of each image or other binary content, of which the text gives only the size. */
-export function snapshotOf(messages: PromptMessage[]): string {
+export function makeSnapshot(messages: PromptMessage[]): string {
   const binaries = messages.flatMap(({ content }) => {
     if (content.type === "resource") return "blob" in content.resource ? content.resource.blob : [];
     return "data" in content ? content.data : [];
   });
-  return [plainTranscript(messages), ...binaries.map((data) => `(${digestOf(Buffer.from(data, "base64"))})`)].join(
-    "\n",
-  );
+  const digests = binaries.map((data) => `(${digestOf(Buffer.from(data, "base64"))})`);
+  return [plainTranscript(messages), ...digests].join("\n");
 }
 
 /** Nothing, for a damaged file, as a merge conflict leaves. Throws for one in a newer format. */

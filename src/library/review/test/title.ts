@@ -6,21 +6,21 @@ import { abridge } from "../../formats/text.js";
 const LONGEST_VALUE = 32;
 
 /** What a case asks for, as `cuecard get` would. It does not depend on the order of cases, arguments or roles. */
-export function titleOf(prompt: string, args: JsonObject, caller: LocalCaller | undefined): string {
+export function defaultTitle(prompt: string, args: JsonObject, caller: LocalCaller | undefined): string {
   const words = Object.keys(args)
     .sort()
-    .map((name) => `${name}=${wordOf(args[name])}`);
-  return [prompt, ...words, ...(caller ? flagsOf(caller) : [])].join(" ");
+    .map((name) => `${name}=${asWord(args[name])}`);
+  return [prompt, ...words, ...(caller ? callerFlags(caller) : [])].join(" ");
 }
 
-function flagsOf({ userId, roles = [], permissions = [] }: LocalCaller): string[] {
+function callerFlags({ userId, roles = [], permissions = [] }: LocalCaller): string[] {
   const lists = Object.entries({ roles, permissions }).filter(([, names]) => names.length > 0);
   const flags = lists.map(([flag, names]) => `--${flag} ${names.toSorted().join(",")}`);
   return userId === undefined && flags.length > 0 ? flags : [`--user ${userId ?? "local"}`, ...flags];
 }
 
 /** A long value is cut, and told from others by its digest. */
-function wordOf(value: unknown): string {
+function asWord(value: unknown): string {
   const word = typeof value === "string" && /^[\p{L}\p{N}_./-]+$/u.test(value) ? value : JSON.stringify(value);
   if (word.length <= LONGEST_VALUE) return word;
   return abridge(word, LONGEST_VALUE) + digestOf(Buffer.from(word)).slice(-8);

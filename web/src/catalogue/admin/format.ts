@@ -1,5 +1,5 @@
 import { HOSTS } from "../../../../src/framework/hosts/hosts.js";
-import { DAY_MS, dayOf } from "../../../../src/operations/usage/days.js";
+import { DAY_MS, utcDay } from "../../../../src/operations/usage/days.js";
 import type { Breakdown } from "../../../../src/operations/usage/types.js";
 
 const days = new Intl.DateTimeFormat("en", { day: "numeric", month: "short", timeZone: "UTC" });
@@ -25,7 +25,7 @@ export function numberText(count: number): string {
 /** Each day of a period, also those with no use. */
 export function daysOf({ from, to }: { from: string; to: string }): string[] {
   const length = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
-  return Array.from({ length }, (_, index) => dayOf(Date.parse(from) + index * DAY_MS));
+  return Array.from({ length }, (_, index) => utcDay(Date.parse(from) + index * DAY_MS));
 }
 
 export function largestFirst(breakdown: Breakdown): [string, number][] {
