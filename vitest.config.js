@@ -9,6 +9,7 @@ delete process.env.NODE_EXTRA_CA_CERTS;
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    tags: [{ name: "e2e", description: "Needs a browser, Redis or nginx." }],
     server: { deps: { external: [/\/dist\//] } },
     // Tests often wait for another process or a timer, so one worker would leave its core idle.
     maxWorkers: 2 * availableParallelism(),

@@ -10,7 +10,7 @@ import { skill, soon } from "../files/support.js";
 import { expectTexts, inBrowser, openPage } from "../support/browser.js";
 import { SECRET, serveCatalogue, visitorAt, withKey } from "./serve.js";
 
-const space = workspace({}, undefined, untilFileEnds());
+const space = workspace({}, untilFileEnds());
 const restricted = (text: string) => `---\nroles: [sre]\n---\n${text}`;
 let day = 0;
 

@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { workspace } from "../cli/run.js";
 import { machine } from "../client/support.js";
 import { freePort, startNginx } from "../cluster/programs.js";
-import { inspector, lacks, ownRedis, untilTestEnds } from "../cluster/support.js";
+import { inspector, needs, ownRedis, untilTestEnds } from "../cluster/support.js";
 import { clone, git, gitUrl } from "../marketplace/support.js";
 import { filesIn } from "../operations/support.js";
 import { bearer } from "../support/issuer.js";
@@ -56,7 +56,7 @@ test("a key outlives a restart with no secret, follows the issuer and `people`, 
 });
 
 for (const place of ["a folder", "Redis"]) {
-  test.skipIf(place === "Redis" && lacks("redis-server"))(`replicas that share ${place} act as one`, async () => {
+  test(`replicas that share ${place} act as one`, place === "Redis" ? needs("redis-server") : {}, async () => {
     const redis = place === "Redis" && (await ownRedis());
     const company = await startCompany({ flags: redis ? ["--redis", redis.url] : ["--data", "data"] });
     const { signInAs, seenWith, provider } = company;
@@ -95,8 +95,9 @@ for (const place of ["a folder", "Redis"]) {
   });
 }
 
-test.skipIf(lacks("redis-server", "nginx"))(
+test(
   "behind nginx, a key gets its marketplace while a replica restarts",
+  needs("redis-server", "nginx"),
   async ({ signal }) => {
     const ports = [await freePort(), await freePort(), await freePort()];
     const nginx = { ...untilTestEnds(await startNginx(ports)), ports };

@@ -31,12 +31,12 @@ test("a key is printed once, kept as a hash for the owner alone, listed and remo
 });
 
 test("writers at the same time lose nothing, also through a link", async () => {
-  const { cwd, run } = workspace();
+  const { cwd, runApart } = workspace();
   const [path, link] = [join(cwd, "keys.json"), join(cwd, "link.json")];
   await addKey(path, "old");
   symlinkSync(path, link);
   await Promise.all([
-    ...["a", "b", "c"].map((name) => run(["keys", "add", name], { env: { CUECARD_KEYS: path } })),
+    ...["a", "b", "c"].map((name) => runApart(["keys", "add", name], { env: { CUECARD_KEYS: path } })),
     ...["d", "e", "f"].map((name) => addKey(link, name)),
     removeKey(path, "old"),
   ]);

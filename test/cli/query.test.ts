@@ -76,7 +76,7 @@ export default server.prompt({ name: "echo", args }, (values) => JSON.stringify(
 
   test("writes megabytes whole before it exits", async () => {
     const input = "é".repeat(2_000_000);
-    const { stdout } = await workspace(library).run(["get", "prompts", "explain", "input=@-"], { input });
+    const { stdout } = await workspace(library).runApart(["get", "prompts", "explain", "input=@-"], { input });
     expect(stdout === `Explain ${input}`).toBe(true);
   });
 

@@ -8,13 +8,21 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { afterAll, onTestFinished } from "vitest";
 import { ROOT } from "../support/typescript.js";
-
-const script = join(ROOT, "dist/cli.js");
+import { runInProcess, SCRIPT, type Variables } from "./in-process.js";
 
 type Files = Record<string, string | Uint8Array>;
 interface RunOptions {
   input?: string;
-  env?: Record<string, string>;
+  env?: Variables;
+}
+
+/** A server goes on, a module stays loaded, and Node reads some variables only when it starts. */
+function needsProcess(args: string[], env: Variables = {}) {
+  const isServer = ["serve", "dev"].includes(args[0]) && !args.includes("--help");
+  const hasModule = args.some((arg) => /\.[cm]?[jt]s$/.test(arg));
+  return (
+    isServer || hasModule || Object.keys(env).some((name) => env[name] && /^NODE_|^LC_|^HTTPS?_PROXY$/i.test(name))
+  );
 }
 
 /** A `cleanUp` for what the tests of a file share. Call it at the top of the file. */
@@ -27,7 +35,7 @@ export function untilFileEnds() {
 }
 
 /** A temporary folder that holds `files`, and ways to run the command in it. */
-export function workspace(files: Files = {}, command = script, cleanUp = onTestFinished) {
+export function workspace(files: Files = {}, cleanUp = onTestFinished) {
   const cwd = realpathSync(mkdtempSync(join(tmpdir(), "cuecard-")));
   cleanUp(() => rmSync(cwd, { recursive: true, force: true }));
 
@@ -38,23 +46,30 @@ export function workspace(files: Files = {}, command = script, cleanUp = onTestF
   for (const [name, content] of Object.entries(files)) write(name, content);
 
   function start(args: string[], env = {}) {
-    return watch(spawn(process.execPath, [command, ...args], { cwd, env: { ...process.env, ...env } }), cleanUp);
+    return watch(spawn(process.execPath, [SCRIPT, ...args], { cwd, env: { ...process.env, ...env } }), cleanUp);
+  }
+
+  /** For a test of the process itself: its pipes, its memory, or several at once. */
+  function runApart(args: string[], { input, env }: RunOptions = {}) {
+    const running = start(args, env);
+    running.child.stdin.end(input);
+    return running.ended;
   }
 
   return {
     cwd,
     write,
     start,
+    runApart,
 
-    run(args: string[], { input, env }: RunOptions = {}) {
-      const running = start(args, env);
-      running.child.stdin.end(input);
-      return running.ended;
+    /** Runs in the test's own process, where it can. */
+    run(args: string[], options: RunOptions = {}) {
+      return needsProcess(args, options.env) ? runApart(args, options) : runInProcess(args, { cwd, ...options });
     },
 
     /** Runs on a real pseudo-terminal, which carries stdout and stderr together. */
     async runOnTerminal(args: string[], { columns = 80, env = {} } = {}) {
-      const line = [process.execPath, command, ...args].map((word) => `'${word}'`).join(" ");
+      const line = [process.execPath, SCRIPT, ...args].map((word) => `'${word}'`).join(" ");
       const child = spawn("script", ["-qec", `stty cols ${columns} rows 24; ${line}`, "/dev/null"], {
         cwd,
         env: { PATH: process.env.PATH, TERM: "xterm-256color", ...env },
@@ -68,14 +83,14 @@ export function workspace(files: Files = {}, command = script, cleanUp = onTestF
     },
 
     serveStdio(args: string[], capabilities = {}) {
-      return overStdio({ command: process.execPath, args: [command, "serve", ...args], cwd }, capabilities);
+      return overStdio({ command: process.execPath, args: [SCRIPT, "serve", ...args], cwd }, capabilities);
     },
   };
 }
 
 /** A workspace in which this package and Zod are installed. */
 export function project(files: Files, cleanUp = onTestFinished) {
-  const space = workspace({ "package.json": '{ "type": "module" }', ...files }, script, cleanUp);
+  const space = workspace({ "package.json": '{ "type": "module" }', ...files }, cleanUp);
   mkdirSync(join(space.cwd, "node_modules"), { recursive: true });
   symlinkSync(ROOT, join(space.cwd, "node_modules/cuecard"), "junction");
   symlinkSync(join(ROOT, "node_modules/zod"), join(space.cwd, "node_modules/zod"), "junction");

@@ -3,9 +3,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { ElicitRequestSchema, PromptListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { needs } from "../cluster/support.js";
 import { bearer, RESOURCE, startIssuer } from "../support/issuer.js";
 import { modern, post, rpc } from "../support/wire.js";
-import { lacks, overHttp, project, watch, workspace } from "./run.js";
+import { overHttp, project, watch, workspace } from "./run.js";
 import { hello, library, moduleWith } from "./samples.js";
 
 const names = async (client) => (await client.listPrompts()).prompts.map(({ name }) => name);
@@ -156,7 +157,7 @@ describe("with Redis", () => {
     expect(stderr).not.toContain("hunter2");
   });
 
-  test.skipIf(lacks("redis-server"))("a replica's notice reaches another's client", async () => {
+  test("a replica's notice reaches another's client", needs("redis-server"), async () => {
     const body = `${hello}
 export default server.prompt({ name: "tell" }, () => (server.sendPromptsListChanged(), "Told"));`;
     const { cwd, serveHttp } = project({ "s.js": moduleWith(body) });

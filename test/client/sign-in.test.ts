@@ -16,14 +16,14 @@ async function company(settings?) {
 }
 
 test("one sign-in lasts, is private, and goes to no other server", async () => {
-  const { start, run, get, roles, provider, tokenFile, requests } = await company();
+  const { start, run, runApart, get, roles, provider, tokenFile, requests } = await company();
   expect(await signInFor(start(get), "ada")).toMatchObject({ code: 0, stdout: "For ada" });
   expect(statSync(tokenFile()).mode & 0o777).toBe(0o600);
   expect(statSync(join(tokenFile(), "..")).mode & 0o777).toBe(0o700);
   expect(JSON.parse(readFileSync(tokenFile(), "utf8")).version).toBe(1);
 
   // The issuer rotates refresh tokens, and ends the sign-in if it sees one twice.
-  for (const result of await Promise.all([run(get), run(get), run(get)])) {
+  for (const result of await Promise.all([runApart(get), runApart(get), runApart(get)])) {
     expect(result).toEqual({ code: 0, stdout: "For ada", stderr: "" });
   }
 

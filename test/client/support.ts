@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { only } from "../cli/in-process.js";
 import { workspace } from "../cli/run.js";
 import { listenOnLoopback } from "../support/authorization.js";
 import { makeServer } from "../support/server.js";
@@ -8,10 +9,10 @@ import { makeServer } from "../support/server.js";
 export function machine(files = {}) {
   const space = workspace({ "home/.keep": "", ...files });
   const home = join(space.cwd, "home");
-  const unset = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
-  const base = { ...unset, PATH: process.env.PATH, HOME: home, BROWSER: "true" };
+  const base = only({ PATH: process.env.PATH, HOME: home, BROWSER: "true" });
   const start = (args, env = {}) => space.start(args, { ...base, ...env });
-  return { ...space, home, start, run: (args, env = {}) => start(args, env).ended };
+  const run = (args, env = {}) => space.run(args, { env: { ...base, ...env } });
+  return { ...space, home, start, run, runApart: (args, env = {}) => start(args, env).ended };
 }
 
 /** A server that takes the issuer's tokens. `requests` has the headers of each request to /mcp. */

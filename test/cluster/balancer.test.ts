@@ -9,8 +9,8 @@ import {
   accept,
   ERAS,
   hears,
-  lacks,
   NOTES,
+  needs,
   ownRedis,
   PLAIN_CALLS,
   PROMPTS_CHANGED,
@@ -65,7 +65,7 @@ const plain = (index) => PLAIN_CALLS[index % PLAIN_CALLS.length];
 const begunOn = (...replicas) =>
   replicas.flatMap(({ lines }) => lines.flatMap((line) => line.match(/^began (#\d+)/)?.[1] ?? []));
 
-describe.skipIf(lacks("redis-server", "nginx"))("behind nginx", { timeout: 120_000 }, () => {
+describe("behind nginx", needs("redis-server", "nginx"), () => {
   test("each official client is asked, hears, cancels, and meets every replica", async () => {
     const { url, replicas } = await deploy();
     const printed = () => replicas.flatMap(({ lines }) => lines);

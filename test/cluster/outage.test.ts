@@ -12,9 +12,9 @@ import {
   HANDSHAKE_ERA,
   hears,
   inspector,
-  lacks,
   MODERN_ERA,
   NOTES,
+  needs,
   nextRound,
   ownRedis,
   PROMPTS_CHANGED,
@@ -36,7 +36,7 @@ const OUTAGES = [
 
 const setLevel = async ({ url }) => (await HANDSHAKE_ERA.begin(url)).call(url, "logging/setLevel", { level: "error" });
 
-describe.skipIf(lacks("redis-server"))("trouble with Redis", () => {
+describe("trouble with Redis", needs("redis-server"), () => {
   test.for(OUTAGES)(
     "while it is $what, only what needs it fails, and afterwards nothing does",
     async (outage) => {

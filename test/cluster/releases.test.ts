@@ -11,7 +11,7 @@ import { makeServer, textOf } from "../support/server.js";
 import { ROOT } from "../support/typescript.js";
 import { modern, post } from "../support/wire.js";
 import { freePort, startNginx, startProgram } from "./programs.js";
-import { lacks, ownRedis, untilTestEnds } from "./support.js";
+import { needs, ownRedis, untilTestEnds } from "./support.js";
 
 const MOST_CALLS = 50_000;
 const NAMES = ["a", "b"];
@@ -22,7 +22,7 @@ const edition = (name) => ({
   "_partials/footer.md": name,
 });
 
-describe.skipIf(lacks("redis-server", "nginx"))("releases on several replicas", { timeout: 120_000 }, () => {
+describe("releases on several replicas", needs("redis-server", "nginx"), () => {
   test("each answer is wholly of the commit that it names, and a new replica agrees at any point", async () => {
     const remote = remoteWith({
       "cuecard.yaml": `${CANARY}sources: { all: { path: ., prefix: false, public: true } }`,

@@ -11,9 +11,9 @@ import {
   HANDSHAKE_ERA,
   hears,
   inspector,
-  lacks,
   MODERN_ERA,
   NOTES,
+  needs,
   nextRound,
   ownRedis,
   PROMPTS_CHANGED,
@@ -21,7 +21,7 @@ import {
   UPDATED,
 } from "./support.js";
 
-describe.skipIf(lacks("redis-server"))("replicas on one Redis", () => {
+describe("replicas on one Redis", needs("redis-server"), () => {
   test.for(ERAS)("a $era client hears once of what another replica announces", async ({ begin }) => {
     const [a, b] = await replicas(await ownRedis(), 2);
     const stream = await (await begin(a.url)).listen(b.url);

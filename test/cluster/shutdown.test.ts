@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { eventually } from "../support/eventually.js";
 import { gate, makeServer, textOf } from "../support/server.js";
 import { begin, initialize, modern, openStream, post, responseOf, rpc, send } from "../support/wire.js";
-import { accept, ERAS, HANDSHAKE_ERA, lacks, MODERN_ERA, ownRedis, replicaProcess } from "./support.js";
+import { accept, ERAS, HANDSHAKE_ERA, MODERN_ERA, needs, ownRedis, replicaProcess } from "./support.js";
 
 const work = (ms) => ({ name: "work", arguments: { tag: "slow", ms } });
 const printed = ({ lines }, line) => eventually(() => expect(lines).toContain(line));
@@ -75,7 +75,7 @@ describe.skipIf(process.platform === "win32")("SIGTERM", () => {
     expect(await slow).toBe("cut off");
   });
 
-  test.skipIf(lacks("redis-server"))("a call that waits for an answer gets it through another replica", async () => {
+  test("a call that waits for an answer gets it through another replica", needs("redis-server"), async () => {
     const env = { REDIS_URL: (await ownRedis()).url };
     const [leaving, staying] = await Promise.all([replicaProcess(env), replicaProcess(env)]);
     const { session, call } = await HANDSHAKE_ERA.begin(leaving.url);

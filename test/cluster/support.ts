@@ -21,6 +21,9 @@ export function lacks(...programs) {
   return missing.length > 0;
 }
 
+/** The options of a test that needs these programs, and so belongs to `npm run test:e2e`. */
+export const needs = (...programs) => ({ tags: ["e2e"], skip: lacks(...programs) });
+
 export const hears = (stream, ...methods) =>
   eventually(() => expect(stream.methods()).toEqual(expect.arrayContaining(methods)));
 

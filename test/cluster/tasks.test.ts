@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { eventually } from "../support/eventually.js";
 import { getTask, postWithTasks, startTask, taskBecomes } from "../support/tasks.js";
-import { accept, cableTo, inspector, lacks, ownRedis, replica, replicaProcess, replicas } from "./support.js";
+import { accept, cableTo, inspector, needs, ownRedis, replica, replicaProcess, replicas } from "./support.js";
 
-describe.skipIf(lacks("redis-server"))("tasks on replicas", () => {
+describe("tasks on replicas", needs("redis-server"), () => {
   const becomes = (url, taskId, expected) => taskBecomes(() => getTask(url, taskId), expected);
   const answer = (url, taskId, key, text) =>
     postWithTasks(url, "tasks/update", { taskId, inputResponses: { [key]: accept(text) } });

@@ -26,7 +26,7 @@ export async function deploy({ replicas = 1, files = {}, flags = [] } = {}) {
   remote.git("branch", "next");
   const { path, keys, remove } = await keysFor({ "ada@example.com": [], root: ["admin"] });
   const cleanUps = [];
-  const space = workspace({}, undefined, (step) => void cleanUps.unshift(step));
+  const space = workspace({}, (step) => void cleanUps.unshift(step));
   const shared = ["--keys", path, "--admin-roles", "admin", "--poll", "250ms", ...flags];
   if (replicas > 1) shared.push("--redis", (await ownRedis()).url);
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { trackUsage } from "cuecard/usage";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { lacks } from "../cluster/support.js";
+import { needs } from "../cluster/support.js";
 import { folderWith } from "../files/support.js";
 import { deploy, manifestWith, review } from "./deployment.js";
 import { clone, git, gitUrl, LIBRARY, serveLibrary } from "./support.js";
@@ -104,9 +104,9 @@ test("the record is deleted after 90 days", async () => {
   await expect.poll(() => readdirSync(join(data, "deliveries")), { timeout: 20_000 }).toHaveLength(2);
 });
 
-test.skipIf(lacks("redis-server", "nginx"))(
+test(
   "behind nginx, clones go on while one of three replicas restarts, and any replica has the record",
-  { timeout: 120_000 },
+  needs("redis-server", "nginx"),
   async () => {
     const company = await deploy({ replicas: 3 });
     const url = gitUrl(company.url, "claude", company.key);

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { redis } from "cuecard/redis";
 import { describe, expect, test } from "vitest";
-import { cableTo, inspector, lacks, ownRedis } from "../cluster/support.js";
+import { cableTo, inspector, needs, ownRedis } from "../cluster/support.js";
 import { eventually } from "../support/eventually.js";
 import { emptyFolder, filesIn, tracked, travelTo } from "./support.js";
 
@@ -134,7 +134,7 @@ describe("in a folder", () => {
   });
 });
 
-describe.skipIf(lacks("redis-server"))("with Redis", () => {
+describe("with Redis", needs("redis-server"), () => {
   const on = ({ url }, data?) => ({ cluster: redis({ url }), secret: "shared", data });
   const shows = (replica, figures) =>
     eventually(async () => expect(await replica.row("review")).toMatchObject(figures));

@@ -57,7 +57,7 @@ describe("a copy", () => {
     const remote = remoteWith({ "a.md": "One", "kept/b.md": `Kept ${Math.random()}` });
     // Another process makes the copy, since this one would keep the files in memory.
     const data = folderWith({});
-    await workspace().run(["list", remote.target, "--data", data]);
+    await workspace().runApart(["list", remote.target, "--data", data]);
     damage(copyIn(data), remote);
     const commit = remote.commit({ "a.md": "Two" });
     const { release, names } = await serveReleases(remote, { data });
@@ -106,8 +106,8 @@ describe("a remote", () => {
 test("two updates at once both reach the lock", async () => {
   const vendors = Object.entries({ one: remoteWith({ "a.md": "A" }), two: remoteWith({ "b.md": "B" }) });
   const sources = vendors.map(([name, { url }]) => `  ${name}: { git: "${url}" }\n`).join("");
-  const { cwd, run } = workspace({ "lib/cuecard.yaml": `sources:\n${sources}` });
-  await Promise.all(vendors.map(([name]) => run(["update", "lib", name, "--data", "data"])));
+  const { cwd, runApart } = workspace({ "lib/cuecard.yaml": `sources:\n${sources}` });
+  await Promise.all(vendors.map(([name]) => runApart(["update", "lib", name, "--data", "data"])));
   expect(Object.keys(JSON.parse(readFileSync(join(cwd, "lib/cuecard.lock"), "utf8")).sources)).toEqual(["one", "two"]);
   expect(readdirSync(join(cwd, "lib")).sort()).toEqual(["cuecard.lock", "cuecard.yaml"]);
 });

@@ -1,9 +1,12 @@
 // Runs the steps of the workflow that `cuecard init` writes, as GitHub Actions would.
 
-import { execFile } from "node:child_process";
+import { spawn } from "node:child_process";
 import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { load } from "js-yaml";
+import { only, runInProcess } from "../cli/in-process.js";
+import { watch } from "../cli/run.js";
 import { write } from "../files/support.js";
 import { ROOT } from "../support/typescript.js";
 
@@ -13,6 +16,11 @@ const TOOLS = {
   // A package with no dependencies that runs this build, so that npm needs no registry.
   "package/package.json": '{ "name": "cuecard", "version": "1.0.0", "bin": "cuecard" }',
   "package/cuecard": `#!/bin/sh\nexec "${process.execPath}" "${ROOT}/dist/cli.js" "$@"`,
+  // Where nothing is installed, the test's own process runs the command. Descriptor 3 leads to it.
+  "relay/cuecard": `#!/bin/bash
+    IFS=$'\\t'; echo "$*" >&3
+    for part in stdout stderr code; do IFS= read -r -d '' "$part" <&3; done
+    printf %s "$stdout"; printf %s "$stderr" >&2; exit "$code"`,
   // It answers from the file that is named for the path's last part, through the filter that comes last.
   "bin/gh": '#!/bin/bash\nexec jq -r "${@: -1}" "$RUNNER_TEMP/${2##*/}.json"',
 };
@@ -37,11 +45,11 @@ export async function runWorkflow(checkout, temp, { github, vars = {}, api = {},
   write(temp, {
     ...TOOLS,
     ...Object.fromEntries(answers),
-    path: installs ? "" : `${temp}/package`,
+    path: installs ? "" : `${temp}/relay`,
     env: "",
     summary: "",
   });
-  for (const tool of ["package/cuecard", "bin/gh"]) chmodSync(join(temp, tool), 0o755);
+  for (const tool of ["package/cuecard", "relay/cuecard", "bin/gh"]) chmodSync(join(temp, tool), 0o755);
   const read = (name) => readFileSync(join(temp, name), "utf8").trim();
 
   let log = "";
@@ -59,15 +67,21 @@ export async function runWorkflow(checkout, temp, { github, vars = {}, api = {},
       GITHUB_STEP_SUMMARY: join(temp, "summary"),
       ...Object.fromEntries([...fill(env), read("env").split("="), ...fill(step.env)].filter(([name]) => name)),
     };
-    const hasFailed = await new Promise((resolve) => {
-      execFile("bash", ["-e", "-c", step.run], { cwd: checkout, env: variables }, (error, stdout, stderr) => {
-        log += stdout + stderr;
-        resolve(error !== null);
-      });
-    });
-    if (hasFailed) return { failed: step.name, log, summary: read("summary") };
+    const { code, stdout, stderr } = await runScript(step.run, checkout, variables);
+    log += stdout + stderr;
+    if (code !== 0) return { failed: step.name, log, summary: read("summary") };
   }
   return { failed: undefined, log, summary: read("summary") };
+}
+
+function runScript(script, cwd, env) {
+  const child = spawn("bash", ["--norc", "-e", "-c", script], { cwd, env, stdio: ["pipe", "pipe", "pipe", "pipe"] });
+  const calls = child.stdio[3];
+  createInterface(calls).on("line", async (line) => {
+    const { stdout, stderr, code } = await runInProcess(line.split("\t"), { cwd, env: only(env) });
+    calls.write(`${stdout}\0${stderr}\0${code}\0`);
+  });
+  return watch(child).ended;
 }
 
 export function pullRequest({ action = "synchronize", labels = [], label = undefined } = {}) {

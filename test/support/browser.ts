@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Browser, chromium, firefox, type Locator, type Page } from "playwright-core";
+import type { Browser, Locator, Page } from "playwright-core";
 import { afterAll, describe, expect, onTestFinished } from "vitest";
 
 function onPath(...programs: string[]) {
@@ -13,13 +13,13 @@ const BROWSERS = {
     // The shell is the same engine without the browser's own interface, and starts in a third of the time.
     path:
       process.env.CHROMIUM_PATH ?? onPath("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
-    launch: (executablePath) => chromium.launch({ executablePath, args: ["--disable-gpu"] }),
+    launch: ({ chromium }, executablePath) => chromium.launch({ executablePath, args: ["--disable-gpu"] }),
     permissions: ["clipboard-read", "clipboard-write"],
   },
   firefox: {
     path: process.env.FIREFOX_PATH ?? onPath("firefox-esr", "firefox"),
     // This channel drives a stock Firefox, over WebDriver BiDi. Playwright 1.66 needs a command that Firefox 153 lacks.
-    launch: (executablePath) => firefox.launch({ executablePath, channel: "moz-firefox" }),
+    launch: ({ firefox }, executablePath) => firefox.launch({ executablePath, channel: "moz-firefox" }),
     permissions: undefined,
   },
 };
@@ -30,17 +30,19 @@ const launched = new Map<BrowserName, Promise<Browser>>();
 const idle = { chromium: [] as Page[], firefox: [] as Page[] };
 afterAll(() => Promise.all([...launched.values()].map(async (browser) => (await browser).close())));
 
-/** `describe` for tests that need a browser. Without it they are skipped and say so, but never in CI. */
+/** `describe` for `npm run test:e2e`. Without the browser, the tests are skipped and say so, but never in CI. */
 export function inBrowser(name: string, tests: () => void, browser: BrowserName = "chromium") {
   const skipped = !BROWSERS[browser].path && !process.env.CI;
   if (skipped) process.stderr.write(`Skipping the tests of ${name}: no ${browser} on PATH.\n`);
-  describe.skipIf(skipped)(name, tests);
+  describe(name, { tags: ["e2e"], skip: skipped }, tests);
 }
 
 async function newPage(name: BrowserName) {
   const { path, launch, permissions } = BROWSERS[name];
   if (!path) throw new Error(`In CI the browser tests need ${name} on PATH.`);
-  if (!launched.has(name)) launched.set(name, launch(path));
+  // Slow to load, and `npm test` reads these files without running them.
+  const playwright = await import("playwright-core");
+  if (!launched.has(name)) launched.set(name, launch(playwright, path));
   const context = await (await launched.get(name)).newContext({ permissions });
   context.setDefaultTimeout(20_000);
   return context.newPage();

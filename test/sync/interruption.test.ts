@@ -135,7 +135,7 @@ test("a skill that a crash left between two renames is put back, though the libr
 test("runs at once take turns", async () => {
   const computer = withLibrary();
   publish(computer, 0);
-  const runs = await Promise.all([1, 2, 3].map(() => computer.sync()));
+  const runs = await Promise.all([1, 2, 3].map(() => computer.runApart(["sync", "lib", "--for", "claude"])));
   expect(runs.map(({ code, stdout }) => `${code} ${stdout.split(/[: ]/)[0]}`).sort()).toEqual([
     "0 Added",
     "0 Up",
