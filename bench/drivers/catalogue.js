@@ -15,13 +15,20 @@ export async function freePort() {
   return port;
 }
 
+export async function untilReady(child, port) {
+  while (!(await fetch(`http://127.0.0.1:${port}/ready`).catch(() => {}))?.ok) {
+    if (child.exitCode !== null) throw new Error("The server ended before it was ready");
+    await setTimeout(100);
+  }
+}
+
 /** Each round gets a window with nothing cached. */
 async function inNewWindows(entrant, time) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}/`;
   const args = [benchPath("../dist/cli.js"), "serve", entrant.work.folder, "--catalogue", "--port", `${port}`];
   const { child } = launchNode(entrant, args);
-  while (!(await fetch(`${url}ready`).catch(() => {}))?.ok) await setTimeout(100);
+  await untilReady(child, port);
   const browser = await launchChromium();
   return {
     async round() {

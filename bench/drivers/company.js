@@ -1,9 +1,8 @@
 // `cuecard serve` for a large company: its memory, and the time of a history.
-import { setTimeout } from "node:timers/promises";
 import { makeCompany, OFTEN_EDITED, rolesOf } from "../work/company.js";
 import { itemName } from "../work/library.js";
 import { httpClient } from "../work/protocol.js";
-import { freePort } from "./catalogue.js";
+import { freePort, untilReady } from "./catalogue.js";
 import { scratchPath } from "./fixtures.js";
 import { benchPath, launchNode, peakMemory } from "./process.js";
 
@@ -22,7 +21,7 @@ async function serve(entrant) {
   const env = { CUECARD_SECRET: crypto.randomUUID() };
   const { child } = launchNode(entrant, [...args, "--prompts-as-tools", "search"], { env, stderr: "ignore" });
   const url = `http://127.0.0.1:${port}`;
-  while (!(await fetch(`${url}/ready`).catch(() => {}))?.ok) await setTimeout(100);
+  await untilReady(child, port);
 
   /** Checks that the person is in their channel, and gives their client. */
   async function list(person) {
