@@ -201,3 +201,14 @@ test("a short hash is told to be a full one", async () => {
   const { problems } = await checkPrompts(top, { data: folderWith({}) });
   expect(problems.map(({ message }) => message).join()).toContain("give its full hash");
 });
+
+test("a dozen git sources, fetched at once, bring no warning from Node", async () => {
+  const sources = Array.from(
+    { length: 12 },
+    (_, at) => `  s${at}: { git: "${repositoryWith({ "a.md": "A" }).url}" }\n`,
+  );
+  const { run, cwd } = workspace({ "prompts/cuecard.yaml": `sources:\n${sources.join("")}` });
+  const { stdout, stderr } = await run(["list", "prompts", "--data", join(cwd, "data")]);
+  expect(stdout).toContain("s11.a");
+  expect(stderr).not.toContain("MaxListenersExceededWarning");
+});

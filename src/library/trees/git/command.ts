@@ -1,6 +1,7 @@
 // The machine's git, with the user's settings and credentials, but with no way to ask a question or run a hook.
 
 import { execFileSync, spawn } from "node:child_process";
+import { setMaxListeners } from "node:events";
 import { devNull } from "node:os";
 import { dirname } from "node:path";
 
@@ -40,6 +41,12 @@ const IS_WINDOWS = process.platform === "win32";
 const PROGRESS_MS = 2000;
 /** A transfer that keeps reporting progress gets this many times the limit on silence. */
 const PATIENCE_WITH_PROGRESS = 20;
+
+/** How to stop each git that is running. They share one listener, since Node warns of a leak at more than ten. */
+const running = new Set<() => void>();
+process.once("exit", () => {
+  for (const stop of running) stop();
+});
 
 function environment(): NodeJS.ProcessEnv {
   return {
@@ -100,12 +107,13 @@ export function git(args: string[], options: GitOptions = {}): Promise<string> {
     const progress = setInterval(() => onProgress?.(lines().at(-1) ?? "waiting for an answer"), PROGRESS_MS);
     const end = (failure?: GitError): void => {
       for (const timer of [silence, total, progress]) clearTimeout(timer);
-      process.off("exit", stop);
+      running.delete(stop);
       signal?.removeEventListener("abort", stop);
       if (failure === undefined) resolve(Buffer.concat(output).toString());
       else reject(failure);
     };
-    process.once("exit", stop);
+    running.add(stop);
+    if (signal) setMaxListeners(0, signal);
     signal?.addEventListener("abort", stop);
     child.stdout.on("data", (chunk: Buffer) => {
       silence.refresh();
