@@ -102,12 +102,6 @@ export class Release {
     return claims;
   }
 
-  /** Every name that may give a prompt, in its normal spelling. */
-  promptNames(): string[] {
-    const claimed = this.#index.names("prompt").filter((name) => this.claims("prompt", name).length > 0);
-    return [...claimed, ...this.#aliases.keys()];
-  }
-
   /** The manifest's, in their normal spelling. */
   aliases(): string[] {
     return [...this.#aliases.keys()];

@@ -49,10 +49,6 @@ export class SharedIndex {
     return this.#claims[kind]?.get(lookupName(kind, name)) ?? NONE;
   }
 
-  names(kind: Kind): string[] {
-    return [...(this.#claims[kind]?.keys() ?? NONE)];
-  }
-
   /** The rule that admits a caller only if each of these does, with the roles that this library's `people` gives. */
   ruleFor(rules: readonly (AccessRules | undefined)[]): Rule | undefined {
     const rule = allOf(rules);
