@@ -5,7 +5,16 @@ import { expect, test } from "vitest";
 import { folderWith } from "../files/support.js";
 import { marksForAll, serverFor } from "./doors.js";
 import { leaksAmong, mayHave, withPeople } from "./oracle.js";
-import { CALLERS, edited, firstTree, sampleRuns, type Tree, writeTree } from "./trees.js";
+import {
+  CALLERS,
+  edited,
+  firstTree,
+  headerText,
+  RUNS_AGAINST_REUSE,
+  sampleRuns,
+  type Tree,
+  writeTree,
+} from "./trees.js";
 
 /** These are items wherever they are served, so a library with no error gives each to all who may have it. */
 const ITEMS = /^(?:open\/(?:[ab]|sub\/c|agents\/critic|rules\/go|skills\/pdf\/SKILL)|sec\/t|kit\/commands\/ship)\.md$/;
@@ -59,18 +68,28 @@ test("on a running server, which agrees with a new one", async () => {
     writeTree(folder, tree);
     const server = serverFor(hasSignIn);
     await loadPrompts(server, folder, { watch: true });
+    /** By the mark of each text so far. */
+    const headers = new Map<string, string>();
     for (const { edits } of steps) {
       const next = edited(tree, edits, lastGood);
+      for (const [path, file] of [tree, next].flatMap(({ files }) => Object.entries(files))) {
+        headers.set(`${path}@${file.version}`, headerText(file));
+      }
       writeTree(folder, next, tree);
       tree = next;
       const { got, isClean } = await checkNewServer(folder, tree, hasSignIn);
       if (isClean) lastGood = tree;
-      // Only a broken file's last good text, with the files in it, may differ. That too is under today's rules.
+      // Only a broken file's last good text, with the files in it, may differ. It is under today's rules, and no
+      // header of it has changed.
       const mayBeOld = Object.values(tree.files).some(({ hasBrokenBody, uses }) => hasBrokenBody || (uses && !isClean));
       const differences = async () =>
         (await marksForAll(server)).flatMap((marks, index) => {
           const caller = withPeople(CALLERS[index], tree);
-          const isOld = (mark: string) => mayBeOld && mayHave(withoutUses(tree), mark.split("@")[0], caller, hasSignIn);
+          const isOld = (mark: string) => {
+            const [path] = mark.split("@");
+            if (!mayBeOld || !mayHave(withoutUses(tree), path, caller, hasSignIn)) return false;
+            return headers.get(mark) === headerText(tree.files[path]);
+          };
           const more = marks.filter((mark) => !got[index].includes(mark) && !isOld(mark));
           return [
             ...more.map((mark) => `+${mark}`),
@@ -80,7 +99,7 @@ test("on a running server, which agrees with a new one", async () => {
       await expect.poll(differences, { interval: 150, message: JSON.stringify(tree) }).toEqual([]);
     }
   };
-  await Promise.all(sampleRuns(6, 8).map(follow));
+  await Promise.all([...sampleRuns(6, 8), ...RUNS_AGAINST_REUSE].map(follow));
 });
 
 /** An old text may use other files than today's does. Each of those has its own mark. */

@@ -142,6 +142,22 @@ export function sampleRuns(numRuns: number, steps: number) {
   });
 }
 
+const INNER_PLUGIN = "open/extra/.claude-plugin/plugin.json";
+
+/** Runs in which a running server must not use again what it has made of a file. Chance seldom brings them about. */
+export const RUNS_AGAINST_REUSE = [
+  // A text that breaks is kept only while its header stays the same.
+  [
+    [onFile("open/b.md", { hasBrokenBody: true })],
+    [onFile("open/b.md", { header: { roles: ["hr"] }, hasBrokenBody: true })],
+  ],
+  // The same bytes at the same path are a plugin's subagent, and then a prompt. A new mark shows that the reload is done.
+  [
+    [onFile("open/extra/agents/e.md", {}), onFile(INNER_PLUGIN, {})],
+    [{ remove: INNER_PLUGIN }, onFile("open/sub/c.md", {})],
+  ],
+].map((steps) => steps.map((edits) => ({ edits })));
+
 const FIRST_SOURCES = {
   open: { path: "open", public: true },
   vault: { path: "open/vault", roles: ["hr"] },
@@ -190,23 +206,32 @@ export function edited(before: Tree, edits, lastGood: Tree): Tree {
   return tree;
 }
 
-function textOf(path: string, { version, header, uses, hasBrokenBody }: File) {
-  const mark = `«${path}@${version}»`;
-  if (path === PLUGIN) return JSON.stringify({ name: "kit", description: mark });
-  if (path === SECOND_MANIFEST) return "roles: [sre]";
-  if (path.endsWith("hooks.json"))
-    return JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: `echo ${mark}` }] }] } });
+/** Empty for a file that has none. */
+export function headerText({ header, uses, hasBrokenBody }: File) {
   const isTemplate = uses !== undefined || hasBrokenBody;
-  if (!header && !isTemplate) return mark;
+  if (!header && !isTemplate) return "";
   const lines =
     { plain: "title: A file", broken: "roles: [hr", misspelt: "rolse: [hr]" }[String(header ?? "plain")] ??
     JSON.stringify(header).slice(1, -1).replace(":", ": ");
+  return `---\n${lines}\n${isTemplate ? "arguments: {}\n" : ""}---\n`;
+}
+
+function textOf(path: string, file: File) {
+  const { version, uses, hasBrokenBody } = file;
+  const mark = `«${path}@${version}»`;
+  if (path === PLUGIN) return JSON.stringify({ name: "kit", description: mark });
+  if (path === INNER_PLUGIN) return JSON.stringify({ name: "extra" });
+  if (path === SECOND_MANIFEST) return "roles: [sre]";
+  if (path.endsWith("hooks.json"))
+    return JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: `echo ${mark}` }] }] } });
+  const header = headerText(file);
+  if (!header) return mark;
   const tag = uses?.includes("_partials")
     ? '{% render "p" %}'
     : uses
       ? `{% attach "${relative(dirname(path), uses)}" %}`
       : "";
-  return `---\n${lines}\n${isTemplate ? "arguments: {}\n" : ""}---\n${mark} ${tag}${hasBrokenBody ? "{% if %}" : ""}\n`;
+  return `${header}${mark} ${tag}${hasBrokenBody ? "{% if %}" : ""}\n`;
 }
 
 function manifestText(manifest: Manifest | "broken") {
