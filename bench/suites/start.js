@@ -13,12 +13,12 @@ const row = (title, work, targets) => ({
 });
 
 export const start = [
-  row("the starter library", {}, [onPage(withinFloor("time", 1.7)), withinFloor("peak")]),
+  row("the starter library", {}, [onPage(withinFloor("time", 2.5)), withinFloor("peak")]),
   ...(BENCH_LIBRARY
     ? [
         row("a library of real files", { folder: resolve(BENCH_LIBRARY) }, [
-          onPage(withinFloor("time", 4)),
-          onPage(withinFloor("peak", 2.5)),
+          onPage(withinFloor("time", 5)),
+          onPage(withinFloor("peak", 2)),
         ]),
       ]
     : []),

@@ -12,7 +12,7 @@ export function file(path, text = `The text of ${path}`, rules?) {
 
 export function prompt(name, { text = `Do ${name}`, description = "", path = `${name}.md`, ...rest } = {}) {
   const item = buildPrompt({ name, description }, () => text);
-  const own = { ...file(path, text), dialect: "command", usesOtherFiles: false };
+  const own = { ...file(path, text), dialect: "command" };
   return { names: [name], depth: 0, item, file: own, ...rest };
 }
 

@@ -113,9 +113,12 @@ export function versionOf({ prompt, published }: Entry): PromptVersion | undefin
   return prompt && { digest: prompt.file.digest, commit: published?.commit, channel: published?.channel };
 }
 
+const MAY_BE_RESPELT = /[:\u0080-\uffff]/;
+
 /** One spelling for names that hosts and disks write in several ways. */
 export function normalName(name: string): string {
-  return name.normalize().replaceAll(":", ".");
+  // Nearly every name has that spelling already, and each reading of a library asks several times for each.
+  return MAY_BE_RESPELT.test(name) ? name.normalize().replaceAll(":", ".") : name;
 }
 
 /** A URI or a tool's name has only the one spelling. */

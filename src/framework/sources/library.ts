@@ -147,8 +147,6 @@ export interface PromptFile {
     readonly digest: string;
     readonly isAttached: boolean;
   }[];
-  /** It renders or attaches another file. If not, `digest` is that of `bytes`. */
-  readonly usesOtherFiles: boolean;
   /** Its template, if that computes with a value that is not one of a few choices, so that no marker can stand for it. */
   readonly formula: string | undefined;
 }

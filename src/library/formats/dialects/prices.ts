@@ -5,7 +5,7 @@ const BEFORE =
   /(?:\$|\b(?:costs?|costing|wastes?|wasted|spends|spent|saves|pays|paid|charges|worth|priced at|(?:price|fee|budget) (?:is|of)|US)[ ~]*(?:(?:about|only|just|around|over|under|up to|at least|(?:more|less) than) )?)$/i;
 const PERIOD = "(?:mo|month|yr|year|week|day|hr|hour|min|minute|user|seat|call|request|run|[\\d.]*[KM])";
 const AFTER = new RegExp(
-  String.raw`^(?:\+(?![\w$])|(?:/| an? | per )${PERIOD}(?![\w/-]|\.\w)|[-–]\$?\d(?:[\dkKM]|[.,]\d)| (?:USD|dollars?|[mb]illion)\b| (?:of|in) (?:\w+ )?(?:credit|fee|cost|saving|revenue)s?\b)`,
+  String.raw`^(?:\+(?![\w$])|(?:/| an? | per )${PERIOD}(?![\w/-]|\.\w)|[-\u2013]\$?\d(?:[\dkKM]|[.,]\d)| (?:USD|dollars?|[mb]illion)\b| (?:of|in) (?:\w+ )?(?:credit|fee|cost|saving|revenue)s?\b)`,
 );
 const CONTEXT = 40;
 

@@ -46,10 +46,6 @@ export class CompiledPromptFile implements PromptFile {
     }));
   }
 
-  get usesOtherFiles(): boolean {
-    return this.read.lookups.length > 0;
-  }
-
   get formula(): string | undefined {
     return this.compiled.formula;
   }
