@@ -16,6 +16,8 @@ export default defineConfig({
     sequence: { sequencer: LongestFirst },
     // A worker loads the build and the libraries once, for all its files.
     isolate: false,
+    // Tests make much short-lived garbage.
+    execArgv: ["--min-semi-space-size=32", "--max-semi-space-size=32"],
     setupFiles: ["test/support/setup.ts"],
     onConsoleLog: (line) => !line.includes("oidc-provider"),
     // Some pages wait for a check that runs at low priority, and so comes last while the other workers are busy.

@@ -3,6 +3,7 @@
 import { loadPrompts } from "cuecard/files";
 import { expect, test } from "vitest";
 import { folderWith } from "../files/support.js";
+import { fewOrAll } from "../support/seeds.js";
 import { marksForAll, serverFor } from "./doors.js";
 import { leaksAmong, mayHave, withPeople } from "./oracle.js";
 import {
@@ -46,7 +47,7 @@ async function checkNewServer(folder: string, tree: Tree, hasSignIn: boolean) {
 
 test("on a new server", async () => {
   let clean = 0;
-  for (const [run, steps] of sampleRuns(14, 12).entries()) {
+  for (const [run, steps] of sampleRuns(fewOrAll(5, 14), 12).entries()) {
     const folder = folderWith({});
     let [tree, lastGood] = [undefined, firstTree()];
     for (const { edits } of steps) {
@@ -99,7 +100,7 @@ test("on a running server, which agrees with a new one", async () => {
       await expect.poll(differences, { interval: 150, message: JSON.stringify(tree) }).toEqual([]);
     }
   };
-  await Promise.all([...sampleRuns(6, 8), ...RUNS_AGAINST_REUSE].map(follow));
+  await Promise.all([...sampleRuns(fewOrAll(2, 6), 8), ...RUNS_AGAINST_REUSE].map(follow));
 });
 
 /** An old text may use other files than today's does. Each of those has its own mark. */

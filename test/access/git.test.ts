@@ -4,6 +4,7 @@ import { loadPrompts } from "cuecard/files";
 import { expect, test } from "vitest";
 import { repositoryWith } from "../files/git.js";
 import { folderWith } from "../files/support.js";
+import { fewOrAll } from "../support/seeds.js";
 import { marksForAll, serverFor } from "./doors.js";
 import { mayHave, rulesOver, withPeople } from "./oracle.js";
 import { CALLERS, edited, firstTree, sampleRuns, type Tree, writeTree } from "./trees.js";
@@ -104,7 +105,7 @@ test("in git, a caller gets only what lies under paths whose rules they pass", a
     }
     await running.server.close();
   };
-  const runs = sampleRuns(4, 9);
+  const runs = sampleRuns(fewOrAll(2, 4), 9);
   for (let start = 0; start < runs.length; start += 4) await Promise.all(runs.slice(start, start + 4).map(follow));
   expect(Math.min(met.olderReleases, met.channels)).toBeGreaterThan(0);
 }, 600_000);

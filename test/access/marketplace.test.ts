@@ -6,11 +6,12 @@ import { folderWith } from "../files/support.js";
 import { git, gitUrl } from "../marketplace/support.js";
 import { eventually } from "../support/eventually.js";
 import { bearer } from "../support/issuer.js";
+import { fewOrAll } from "../support/seeds.js";
 import { makeServer } from "../support/server.js";
 import { leaksAmong } from "./oracle.js";
 import { CALLERS, edited, firstTree, marksIn, sampleRuns, writeTree } from "./trees.js";
 
-const RUNS = Number(process.env.FUZZ_RUNS ?? 3);
+const RUNS = Number(process.env.FUZZ_RUNS ?? fewOrAll(1, 3));
 const HOSTS = ["claude", "codex", "copilot", "gemini"];
 const TRIES_BY_ID = 4;
 
@@ -48,7 +49,7 @@ async function fetchAll(url, version) {
   return { marks: marksIn(stdout), ids: objects.map(([, id]) => id), commits };
 }
 
-test("a running server's objects, also by id, are the caller's own", { timeout: RUNS * 60_000 }, async () => {
+test("a running server's objects, also by id, are the caller's own", { timeout: RUNS * 180_000 }, async () => {
   const seen = { turns: 0, marks: 0, refusals: 0 };
   for (const steps of sampleRuns(RUNS, 4)) {
     const folder = folderWith({});

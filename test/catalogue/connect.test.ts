@@ -27,7 +27,7 @@ sources:
 const PHONE = { viewport: { width: 340, height: 640 } };
 
 const cleanUp = untilFileEnds();
-const space = project(LIBRARY, cleanUp);
+let space;
 let url: string;
 let issuer: string;
 let keyed: string;
@@ -35,6 +35,7 @@ let keys: Record<string, string>;
 
 // Two replicas with an issuer, which take turns at every request, and a server with keys.
 beforeAll(async () => {
+  space = project(LIBRARY, cleanUp);
   const replicas = [];
   [url, { issuer }, keys] = await Promise.all([
     startBalancer(replicas, cleanUp),

@@ -15,10 +15,12 @@ arguments:
 ---
 Count to {{ n }}`,
 };
-const space = project(files, untilFileEnds());
+const cleanUp = untilFileEnds();
+let space;
 let url: string;
 let keys: Record<string, string>;
 beforeAll(async () => {
+  space = project(files, cleanUp);
   keys = await addKeys(space, { ada: "engineer", sam: "security", root: "admin" });
   ({ url } = await serveCatalogue(space, ["lib", "--keys", "keys.json", "--admin-roles", "admin"]));
 });

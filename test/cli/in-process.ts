@@ -3,10 +3,11 @@
 import { Console } from "node:console";
 import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
-import { text } from "node:stream/consumers";
+import { finished } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { ROOT } from "../support/typescript.js";
+import { follow } from "./output.js";
 
 export const SCRIPT = join(ROOT, "dist/cli.js");
 
@@ -30,15 +31,14 @@ const NO_PROXY = { HTTP_PROXY: undefined, HTTPS_PROXY: undefined, http_proxy: un
 let last: Promise<unknown> = Promise.resolve();
 
 /** Runs take turns, since a process has one folder, one environment and one stdout. */
-export function runInProcess(args: string[], setting: Setting) {
-  const result = last.then(() => runNow(args, setting));
-  last = result.catch(() => {});
-  return result;
+export function startInProcess(args: string[], setting: Setting) {
+  const streams = { stdout: new PassThrough(), stderr: new PassThrough() };
+  const exited = last.then(() => runNow(args, setting, streams));
+  last = exited.catch(() => {});
+  return follow(streams, exited);
 }
 
-async function runNow(args: string[], { cwd, env, input = "" }: Setting) {
-  const [stdout, stderr] = [new PassThrough(), new PassThrough()];
-  const printed = Promise.all([text(stdout), text(stderr)]);
+async function runNow(args: string[], { cwd, env, input = "" }: Setting, { stdout, stderr }) {
   const stdin = Readable.from([Buffer.from(input)]);
   let exit: (code: number) => void;
   const exited = new Promise<number>((resolve) => {
@@ -55,13 +55,11 @@ async function runNow(args: string[], { cwd, env, input = "" }: Setting) {
   try {
     // Under a new address the script runs again. What it imports stays loaded.
     await import(`${pathToFileURL(SCRIPT)}?${crypto.randomUUID()}`);
-    await exited;
+    return await exited;
   } finally {
     for (const undo of undoings) undo();
+    await Promise.all([finished(stdout.end()), finished(stderr.end())]);
   }
-  for (const stream of [stdout, stderr]) stream.end();
-  const [out, err] = await printed;
-  return { code: await exited, stdout: out, stderr: err };
 }
 
 // Each of these gives the function that undoes it.

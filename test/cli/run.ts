@@ -8,7 +8,8 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { afterAll, onTestFinished } from "vitest";
 import { ROOT } from "../support/typescript.js";
-import { runInProcess, SCRIPT, type Variables } from "./in-process.js";
+import { SCRIPT, startInProcess, type Variables } from "./in-process.js";
+import { follow } from "./output.js";
 
 type Files = Record<string, string | Uint8Array>;
 interface RunOptions {
@@ -64,7 +65,9 @@ export function workspace(files: Files = {}, cleanUp = onTestFinished) {
 
     /** Runs in the test's own process, where it can. */
     run(args: string[], options: RunOptions = {}) {
-      return needsProcess(args, options.env) ? runApart(args, options) : runInProcess(args, { cwd, ...options });
+      return needsProcess(args, options.env)
+        ? runApart(args, options)
+        : startInProcess(args, { cwd, ...options }).ended;
     },
 
     /** Runs on a real pseudo-terminal, which carries stdout and stderr together. */
@@ -113,27 +116,10 @@ async function connected(transport, capabilities = {}) {
 }
 
 export function watch(child, cleanUp = onTestFinished) {
-  const output = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"]) {
-    child[name].setEncoding("utf8").on("data", (text) => {
-      output[name] += text;
-      child.emit("output");
-    });
-  }
   child.stdin.on("error", () => {});
   cleanUp(() => void child.kill("SIGKILL"));
-  const ended = once(child, "close").then(([code]) => ({ code, ...output }));
-
-  /** The first match of `pattern` in what the process prints. */
-  async function until(pattern: RegExp): Promise<string> {
-    for (let running = true; ; ) {
-      const match = pattern.exec(output.stdout + output.stderr);
-      if (match) return match[0];
-      if (!running) throw new Error(`The process ended without printing ${pattern}:\n${output.stderr}`);
-      running = await Promise.race([once(child, "output").then(() => true), ended.then(() => false)]);
-    }
-  }
-  return { child, output, ended, until };
+  const exited = once(child, "close").then(([code]) => code);
+  return { child, ...follow(child, exited) };
 }
 
 /** Whether the tests that need `program` must be skipped. In CI none is. */

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { edited, firstTree, sampleRuns, writeTree } from "../access/trees.js";
 import { folderWith, md, write } from "../files/support.js";
+import { fewOrAll } from "../support/seeds.js";
 import { ROOT } from "../support/typescript.js";
 
 const NAMES = ["a", "open.a", "open.b", "open.c", "open.pdf", "kit.ship"];
@@ -30,7 +31,7 @@ test("a warm start equals a cold one, after any edits", () => {
   let tree = firstTree();
   writeTree(folder, tree);
   expect(start(folder, data).answers.join()).toContain("«open/_partials/p.md@0»");
-  for (const { edits } of sampleRuns(1, 7).flat()) {
+  for (const { edits } of sampleRuns(1, fewOrAll(2, 7)).flat()) {
     const next = edited(tree, edits, firstTree());
     writeTree(folder, next, tree);
     tree = next;

@@ -16,8 +16,8 @@ async function company(settings?) {
 }
 
 test("one sign-in lasts, is private, and goes to no other server", async () => {
-  const { start, run, runApart, get, roles, provider, tokenFile, requests } = await company();
-  expect(await signInFor(start(get), "ada")).toMatchObject({ code: 0, stdout: "For ada" });
+  const { startHere, run, runApart, get, roles, provider, tokenFile, requests } = await company();
+  expect(await signInFor(startHere(get), "ada")).toMatchObject({ code: 0, stdout: "For ada" });
   expect(statSync(tokenFile()).mode & 0o777).toBe(0o600);
   expect(statSync(join(tokenFile(), "..")).mode & 0o777).toBe(0o700);
   expect(JSON.parse(readFileSync(tokenFile(), "utf8")).version).toBe(1);
@@ -47,27 +47,27 @@ test("one sign-in lasts, is private, and goes to no other server", async () => {
 });
 
 test("a sign-in that the issuer has ended, or a damaged file, leads to a new sign-in", async () => {
-  const { start, get, tokenFile } = await company();
-  await signInFor(start(get), "ada");
+  const { startHere, get, tokenFile } = await company();
+  await signInFor(startHere(get), "ada");
   const stored = JSON.parse(readFileSync(tokenFile(), "utf8"));
   const ended = { ...stored, grant: { ...stored.grant, accessToken: "old", refreshToken: "old" } };
   for (const content of [JSON.stringify(ended), "{"]) {
     writeFileSync(tokenFile(), content);
-    expect((await signInFor(start(get), "ada")).stdout).toBe("For ada");
+    expect((await signInFor(startHere(get), "ada")).stdout).toBe("For ada");
   }
 });
 
 test("an issuer that registers no clients takes CUECARD_CLIENT_ID", async () => {
   const client = { application_type: "native", token_endpoint_auth_method: "none" };
   const clients = [{ ...client, client_id: "cli", redirect_uris: ["http://127.0.0.1/callback"] }];
-  const { start, run, get } = await company({ registration: false, clients });
+  const { startHere, run, get } = await company({ registration: false, clients });
   expect((await run(get)).stderr).toContain("CUECARD_CLIENT_ID");
-  expect((await signInFor(start(get, { CUECARD_CLIENT_ID: "cli" }), "ada")).stdout).toBe("For ada");
+  expect((await signInFor(startHere(get, { CUECARD_CLIENT_ID: "cli" }), "ada")).stdout).toBe("For ada");
 });
 
 test("a return with another state is ignored, and one from another issuer ends the sign-in", async () => {
-  const { start, get, provider } = await company();
-  const running = start(get);
+  const { startHere, get, provider } = await company();
+  const running = startHere(get);
   const back = await signIn(await running.until(/^http\S+code_challenge\S+$/m), "ada");
   const changed = (name) => back.href.replace(`${name}=`, `${name}=x`);
   expect((await fetch(changed("state"))).status).toBe(404);
@@ -126,19 +126,19 @@ test("as with Entra ID: PKCE that is not listed, no question for consent, and a 
     if (ctx.oidc?.route === "discovery") delete ctx.body.code_challenge_methods_supported;
     if (ctx.oidc?.params?.grant_type === "refresh_token") refreshedScopes.push(ctx.oidc.params.scope);
   };
-  const { start, run, get } = await company({ ...REGISTERED, middleware, issueRefreshToken: () => true });
+  const { startHere, run, get } = await company({ ...REGISTERED, middleware, issueRefreshToken: () => true });
   expect((await run(get)).stderr).toMatch(/PKCE.*CUECARD_CLIENT_ID/);
-  const asked = await signInOnce(start(get, { CUECARD_CLIENT_ID: "cli" }));
+  const asked = await signInOnce(startHere(get, { CUECARD_CLIENT_ID: "cli" }));
   expect([asked.code_challenge_method, asked.prompt]).toEqual(["S256", undefined]);
   expect((await run(get)).stdout).toBe("For ada");
   expect(refreshedScopes).toEqual(["prompts"]);
 });
 
 test("an issuer that gives no refresh token without consent is asked for it the next time", async () => {
-  const { start, get, tokenFile, provider } = await company(REGISTERED);
-  await signInOnce(start(get, { CUECARD_CLIENT_ID: "cli" }));
+  const { startHere, get, tokenFile, provider } = await company(REGISTERED);
+  await signInOnce(startHere(get, { CUECARD_CLIENT_ID: "cli" }));
   endSignIn(tokenFile());
-  expect((await signInOnce(start(get))).prompt).toBe("consent");
+  expect((await signInOnce(startHere(get))).prompt).toBe("consent");
   expect(provider.refreshTokens).toHaveLength(1);
 });
 
@@ -147,17 +147,17 @@ test.each([400, 422])("a refresh that is refused with a bare %i leads to a new s
     await next();
     if (ctx.oidc?.params?.grant_type === "refresh_token") Object.assign(ctx, { status, body: { message: "No" } });
   };
-  const { start, get, tokenFile } = await company({ middleware });
-  await signInOnce(start(get));
+  const { startHere, get, tokenFile } = await company({ middleware });
+  await signInOnce(startHere(get));
   endSignIn(tokenFile());
-  await signInOnce(start(get));
+  await signInOnce(startHere(get));
 });
 
 test("a client is registered once, and again only if the issuer has forgotten it", async () => {
-  const { start, get, tokenFile } = await company();
-  const first = await signInOnce(start(get));
+  const { startHere, get, tokenFile } = await company();
+  const first = await signInOnce(startHere(get));
   endSignIn(tokenFile(), { refreshToken: "old" });
-  expect((await signInOnce(start(get))).client_id).toBe(first.client_id);
+  expect((await signInOnce(startHere(get))).client_id).toBe(first.client_id);
   endSignIn(tokenFile(), { client: { client_id: "forgotten", redirect_uris: [first.redirect_uri] } });
-  expect([first.client_id, "forgotten"]).not.toContain((await signInOnce(start(get))).client_id);
+  expect([first.client_id, "forgotten"]).not.toContain((await signInOnce(startHere(get))).client_id);
 });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { only } from "../cli/in-process.js";
+import { only, startInProcess } from "../cli/in-process.js";
 import { workspace } from "../cli/run.js";
 import { listenOnLoopback } from "../support/authorization.js";
 import { makeServer } from "../support/server.js";
@@ -12,7 +12,9 @@ export function machine(files = {}) {
   const base = only({ PATH: process.env.PATH, HOME: home, BROWSER: "true" });
   const start = (args, env = {}) => space.start(args, { ...base, ...env });
   const run = (args, env = {}) => space.run(args, { env: { ...base, ...env } });
-  return { ...space, home, start, run, runApart: (args, env = {}) => start(args, env).ended };
+  const runApart = (args, env = {}) => start(args, env).ended;
+  const startHere = (args, env = {}) => startInProcess(args, { cwd: space.cwd, env: { ...base, ...env } });
+  return { ...space, home, start, startHere, run, runApart };
 }
 
 /** A server that takes the issuer's tokens. `requests` has the headers of each request to /mcp. */

@@ -3,6 +3,7 @@ import { connect } from "cuecard/testing";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { eventually } from "../support/eventually.js";
+import { fewOrAll } from "../support/seeds.js";
 import { failureOf, makeServer, textOf } from "../support/server.js";
 import { modernMeta, rpc } from "../support/wire.js";
 
@@ -71,7 +72,7 @@ test("to any caller, a server with rules is the server that has only what they a
     }
   };
   const inputs = [fc.array(rules, { maxLength: 6 }), fc.array(caller, { minLength: 1, maxLength: 3 }), options];
-  await fc.assert(fc.asyncProperty(...inputs, indistinguishable), { seed: 1, numRuns: 60 });
+  await fc.assert(fc.asyncProperty(...inputs, indistinguishable), { seed: 1, numRuns: fewOrAll(20, 60) });
 });
 
 test("an unknown caller passes no rule, the refusal is logged, and the list is private", async () => {

@@ -4,10 +4,11 @@ import fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
 import { z } from "zod";
 import { addLibrary } from "../fixtures/library.js";
+import { fewOrAll } from "../support/seeds.js";
 import { makeServer } from "../support/server.js";
 import { JSON_HEADERS, MODERN, modernMeta, rpc } from "../support/wire.js";
 
-const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 500) };
+const RUNS = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? fewOrAll(100, 500)) };
 const METHODS =
   `initialize ping server/discover subscriptions/listen logging/setLevel completion/complete prompts/list prompts/get
   tools/list tools/call resources/list resources/templates/list resources/read resources/subscribe notifications/cancelled`.split(

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { fewOrAll } from "../support/seeds.js";
 import { HOSTS, json, KIT, library, md, skill, under } from "./support.js";
 
 const WAYS = ["user", "project", "marketplace"];
@@ -221,5 +222,5 @@ test("for any rules, a caller is given no file that they cannot see, and a proje
     const { all } = await deliver("user", "claude", { roles: ["hr"] });
     for (const path of markable) expect(all).toContain(marker(path));
   });
-  await fc.assert(property, { seed: 21, numRuns: 15 });
+  await fc.assert(property, { seed: 21, numRuns: fewOrAll(5, 15) });
 });

@@ -4,6 +4,7 @@ import { compile, compilePrompt } from "../../src/library/formats/compile.js";
 import { convertPrompt } from "../../src/library/formats/convert.js";
 import { DIALECTS, matchFile } from "../../src/library/formats/dialects/index.js";
 import { renderer } from "../../src/library/formats/render.js";
+import { fewOrAll } from "../support/seeds.js";
 import { md, skill } from "./support.js";
 
 const TARGETS = ["command", "gemini", "opencode", "cursor", "skill"] as const;
@@ -175,7 +176,7 @@ describe("whatever the text", () => {
     "---",
   ]);
   const text = fc.array(fc.constantFrom(...PIECES), { maxLength: 8, size: "max" }).map((pieces) => pieces.join(""));
-  const cases = fc.sample(fc.tuple(text, text, text), { seed: 14, numRuns: 300 });
+  const cases = fc.sample(fc.tuple(text, text, text), { seed: 14, numRuns: fewOrAll(100, 300) });
   const raw = (inert: string) => `{% raw %}${inert}{% endraw %}`;
 
   /** What each host's own source acts on, once the values are in. */

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { fewOrAll } from "../support/seeds.js";
 import { type Files, md, serve } from "./support.js";
 
 const SEED = 5;
-const CASES = 300;
+const CASES = fewOrAll(75, 300);
 
 const textOf = (pieces: string[]) =>
   fc

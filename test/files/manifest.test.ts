@@ -6,6 +6,7 @@ import { Validator } from "@cfworker/json-schema";
 import { checkPrompts, loadPrompts } from "cuecard/files";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { fewOrAll } from "../support/seeds.js";
 import { makeServer } from "../support/server.js";
 import { ROOT } from "../support/typescript.js";
 import { repositoryWith } from "./git.js";
@@ -155,7 +156,7 @@ aliases: { old: nothing, x: same }`,
       const isTaken = !ids(await checkPrompts(folder)).includes("bad-manifest cuecard.yaml");
       expect(isTaken).toBe(validator.validate(JSON.parse(JSON.stringify(manifest))).valid);
     };
-    await fc.assert(fc.asyncProperty(manifests, agrees), { seed: 1, numRuns: 300 });
+    await fc.assert(fc.asyncProperty(manifests, agrees), { seed: 1, numRuns: fewOrAll(100, 300) });
   });
 });
 

@@ -98,23 +98,29 @@ describe("the dev server", () => {
     expect((await client.listPrompts()).prompts).toHaveLength(1);
   });
 
-  test.for(CLIENTS)("tells $name of each reload, and disposes the old server", async (kind) => {
+  test("tells each kind of client of each reload, and disposes the old server", async () => {
     const version = (name: string) =>
       serverModule(
         `server.prompt({ name: "${name}" }, () => "Text");\nserver.onClose(() => console.log("closed ${name}"));`,
       );
     const { url, write, until } = await startDev({ "server.ts": version("first") }, "server.ts");
-    const client = await connectOfficial(kind, `${url}mcp`);
-    if (kind.isModern) await client.listen({ promptsListChanged: true, toolsListChanged: true });
+    const clients = [];
+    for (const kind of CLIENTS) {
+      const client = await connectOfficial(kind, `${url}mcp`);
+      if (kind.isModern) await client.listen({ promptsListChanged: true, toolsListChanged: true });
+      clients.push(client);
+    }
 
     for (const name of ["second", "third"]) {
-      client.heard.length = 0;
+      for (const client of clients) client.heard.length = 0;
       write("server.ts", version(name));
-      await eventually(async () => {
-        expect((await client.listPrompts()).prompts).toMatchObject([{ name }]);
-        const lists = ["prompts", "tools"].map((list) => `notifications/${list}/list_changed`);
-        expect(client.heard.map(({ method }) => method)).toEqual(expect.arrayContaining(lists));
-      });
+      for (const client of clients) {
+        await eventually(async () => {
+          expect((await client.listPrompts()).prompts).toMatchObject([{ name }]);
+          const lists = ["prompts", "tools"].map((list) => `notifications/${list}/list_changed`);
+          expect(client.heard.map(({ method }) => method)).toEqual(expect.arrayContaining(lists));
+        });
+      }
     }
     await until(/closed first[\s\S]*closed second/);
   });

@@ -5,7 +5,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { load } from "js-yaml";
-import { only, runInProcess } from "../cli/in-process.js";
+import { only, startInProcess } from "../cli/in-process.js";
 import { watch } from "../cli/run.js";
 import { write } from "../files/support.js";
 import { ROOT } from "../support/typescript.js";
@@ -78,7 +78,7 @@ function runScript(script, cwd, env) {
   const child = spawn("bash", ["--norc", "-e", "-c", script], { cwd, env, stdio: ["pipe", "pipe", "pipe", "pipe"] });
   const calls = child.stdio[3];
   createInterface(calls).on("line", async (line) => {
-    const { stdout, stderr, code } = await runInProcess(line.split("\t"), { cwd, env: only(env) });
+    const { stdout, stderr, code } = await startInProcess(line.split("\t"), { cwd, env: only(env) }).ended;
     calls.write(`${stdout}\0${stderr}\0${code}\0`);
   });
   return watch(child).ended;

@@ -178,10 +178,11 @@ const HARMLESS = [
 
 describe.skipIf(process.platform === "win32")("the workflow", () => {
   const cleanUp = untilFileEnds();
-  const space = workspace({}, cleanUp);
+  let space;
   const inSpace = (...names) => join(space.cwd, ...names);
 
   beforeAll(async () => {
+    space = workspace({}, cleanUp);
     mkdirSync(inSpace("vendor"));
     const vendor = repositoryWith(VENDOR, inSpace("vendor"));
     await space.run(["init", "base"]);

@@ -2,6 +2,7 @@ import { connect } from "cuecard/testing";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Caller } from "../../src/framework/access/caller.js";
+import { fewOrAll } from "../support/seeds.js";
 import { failureOf, textOf } from "../support/server.js";
 import { component, file, fromHost, hr, listen, prompt, publish, skill, source } from "./support.js";
 
@@ -55,7 +56,7 @@ test("whoever fails a file's rule gets, through every door, what a library witho
       expect(await answers(whole.as({ roles: held }))).toEqual(await answers(plain.as({ roles: held })));
     }
   });
-  await fc.assert(property, { seed: 5, numRuns: 12 });
+  await fc.assert(property, { seed: 5, numRuns: fewOrAll(4, 12) });
 });
 
 test("a refused file is in the log, with the rule that it needs", async () => {

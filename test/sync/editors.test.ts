@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { json } from "../../src/delivery/sync/parts/json.js";
 import { markdown, sectionText } from "../../src/delivery/sync/parts/markdown.js";
 import { toml } from "../../src/delivery/sync/parts/toml.js";
+import { fewOrAll } from "../support/seeds.js";
 
 const joined = (pieces, maxLength = 3) =>
   fc.array(fc.constantFrom(...pieces), { maxLength }).map((chosen) => chosen.join(""));
@@ -39,7 +40,7 @@ function assertUndone(editor, texts, parts, check = () => {}) {
     for (const some of inTwo(removed)) text = editor.remove(text, some, originals);
     expect({ text, originals }).toEqual({ text: original, originals: {} });
   });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.SYNC_RUNS ?? 500) });
+  fc.assert(property, { seed: 1, numRuns: Number(process.env.SYNC_RUNS ?? fewOrAll(100, 500)) });
 }
 
 const SETTINGS = [

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scriptedServer } from "../client/support.js";
+import { fewOrAll } from "../support/seeds.js";
 import { filesIn, skill, withLibrary } from "./support.js";
 
-const KILLS = Number(process.env.SYNC_KILLS ?? 5);
+const KILLS = Number(process.env.SYNC_KILLS ?? fewOrAll(2, 5));
 const NAMES = Array.from({ length: 30 }, (_, index) => `item-${index}`);
 const NOTES = "notes/mine.md";
 

@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { addKey, removeKey } from "cuecard/keys";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { protectedServer, scriptedServer } from "../client/support.js";
 import { startAuthorizationServer } from "../support/authorization.js";
 import { inProject, listed, withLibrary } from "./support.js";
@@ -52,7 +52,10 @@ test("with no terminal, it does not wait for a sign-in", async () => {
 });
 
 test("it gives up on a silent server in seconds", async () => {
-  const { url } = await scriptedServer({ "server/discover": () => new Promise(() => {}) });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const staySilent = () => new Promise(() => vi.advanceTimersByTime(8000));
+  const { url } = await scriptedServer({ "server/discover": staySilent });
   const { code, stderr } = await withLibrary().run(["sync", url, "--for", "claude"]);
   expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining("silent for 8 seconds") });
 });
