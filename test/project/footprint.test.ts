@@ -106,6 +106,10 @@ test("100,000 handshakes that are never ended leave nothing behind", async () =>
   expect(await footprintOf("handshakes")).toBeLessThan(2 * MEBIBYTE);
 }, 180_000);
 
+test("a reading of a library does not keep those before it", async () => {
+  expect(await footprintOf("reloads")).toBeLessThan(4 * MEBIBYTE);
+});
+
 test("a 64 MiB body is not kept", async () => {
   expect(await footprintOf("flood")).toBeLessThan(4 * MEBIBYTE);
 });

@@ -32,6 +32,8 @@ export class LibraryAccess {
     scans: readonly Scan[],
     whole: LibraryOptions,
   ) {
+    // `whole` is not kept, since it may hold the reading before this one, and so every earlier one.
+    const { roles, permissions, restrict, exclude } = whole;
     const local = named.find(({ top }) => top === "");
     for (const source of [local, ...named.filter(({ top }) => top !== "")]) {
       const top = source?.top ?? "";
@@ -41,7 +43,7 @@ export class LibraryAccess {
         real: realPathIn(tree ?? library, root, folder),
         settings: spec,
       }));
-      const settings = top === "" ? whole : { roles: whole.roles, permissions: whole.permissions };
+      const settings = top === "" ? { roles, permissions, restrict, exclude } : { roles, permissions };
       const found = findInItems(
         scans.filter((scan) => scan.source.top === top),
         whole,
