@@ -15,7 +15,7 @@ import { notAllowed, type OfferedPlugin } from "./offers.js";
 import type { Filtered, Lack } from "./site.js";
 
 type Allow = SharedSource["allow"];
-type GuardedKind = Allow[number];
+type AllowedKind = Allow[number];
 
 /** A backslash may spell a key in another way. */
 const MAY_HOLD_KEY = /hooks|monitors|statusline|servers|\\/i;
@@ -63,7 +63,7 @@ export async function allowedPluginFiles(files: DeliveredFile[], plugin: Offered
 }
 
 function allowedManifest(file: DeliveredFile, allow: Allow): Filtered {
-  const kinds = new Set<GuardedKind>();
+  const kinds = new Set<AllowedKind>();
   try {
     const kept: unknown = JSON.parse(decode(file.bytes), (key, value: unknown) => {
       const kind = unallowedKey(key, allow);
@@ -107,14 +107,14 @@ function unreadable(file: DeliveredFile): Filtered {
   return { files: [], lacks: [{ lacks: "the text", reason: "it cannot be read, and may hold hooks or MCP servers" }] };
 }
 
-function unallowedKinds(allow: Allow): GuardedKind[] {
+function unallowedKinds(allow: Allow): AllowedKind[] {
   return (["hooks", "mcp"] as const).filter((kind) => !allow.includes(kind));
 }
 
-function unallowedKey(key: string, allow: Allow): GuardedKind | undefined {
+function unallowedKey(key: string, allow: Allow): AllowedKind | undefined {
   return unallowedKinds(allow).find((kind) => GUARDED[kind].key.test(key.trim()));
 }
 
-function describeLack(kind: GuardedKind): Lack {
+function describeLack(kind: AllowedKind): Lack {
   return { lacks: `the ${GUARDED[kind].noun}`, reason: notAllowed(kind) };
 }

@@ -5,13 +5,13 @@ import { GAP } from "../../library/formats/dialects/writing.js";
 import { splitMarkdown } from "../../library/formats/header/split.js";
 import { decode } from "../../library/formats/text.js";
 import { withBytes } from "./files.js";
-import type { OfferedItem } from "./offers.js";
+import type { ItemOffer } from "./offers.js";
 
-export function ownFile({ files }: OfferedItem): SharedFile {
+export function ownFile({ files }: ItemOffer): SharedFile {
   return files[0] as SharedFile;
 }
 
-export async function readBody(offer: OfferedItem, contents: Contents): Promise<string> {
+export async function readBody(offer: ItemOffer, contents: Contents): Promise<string> {
   const text = decode(withBytes(ownFile(offer), contents).bytes);
   if (!offer.id.endsWith(".toml")) return splitMarkdown(text).body;
   return String((await import("smol-toml")).parse(text).developer_instructions ?? "").trim();

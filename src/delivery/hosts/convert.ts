@@ -6,11 +6,11 @@ import type { Referenced, ReferenceResolver } from "../../library/formats/defini
 import { ancestorsOf, joinPath, resolveInside } from "../../library/trees/paths.js";
 import type { DeliveredFile } from "./delivery.js";
 import { newFile, withBytes } from "./files.js";
-import type { OfferedItem } from "./offers.js";
+import type { ItemOffer } from "./offers.js";
 
 /** Throws if it cannot be written in that dialect. */
 export async function convert(
-  offer: OfferedItem,
+  offer: ItemOffer,
   given: { name: string; bytes: Uint8Array; edit?(text: string): string },
   target: ConvertTarget,
   contents: Contents,
@@ -22,7 +22,7 @@ export async function convert(
 }
 
 /** The reader has found each file already, so the nearest that the prompt uses is the one that it means. */
-function referenceResolver({ id, used = [] }: OfferedItem, contents: Contents): ReferenceResolver {
+function referenceResolver({ id, used = [] }: ItemOffer, contents: Contents): ReferenceResolver {
   function first(paths: (string | undefined)[]): Referenced {
     const [file] = paths.flatMap((path) => used.find((each) => each.path === path) ?? []);
     if (!file) throw new Error("it needs other files of the library");

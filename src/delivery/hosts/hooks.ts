@@ -9,14 +9,14 @@ import type { DeliveredFile, Label } from "./delivery.js";
 import { jsonFile, newFile } from "./files.js";
 import { filesFor } from "./folders.js";
 import { HOOK_INSTRUCTIONS } from "./instructions.js";
-import type { OfferedItem } from "./offers.js";
+import type { ItemOffer } from "./offers.js";
 import { pointedSettings } from "./references.js";
 import type { Site } from "./site.js";
 
 /** Claude Code sets a hook's output aside if it has more than 10,000 characters. */
 const PIECE = /[\s\S]{1,9000}(?:\n|$)|[\s\S]{1,9000}/gu;
 
-export function placeHooks(site: Site, offer: OfferedItem, hosts: readonly Host[]): void {
+export function placeHooks(site: Site, offer: ItemOffer, hosts: readonly Host[]): void {
   const { label, dialect } = offer;
   const own = hosts.filter((host) => filesFor(host).format === dialect);
   const title = HOSTS.find(({ id }) => id === dialect)?.title ?? dialect;

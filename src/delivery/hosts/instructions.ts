@@ -9,7 +9,7 @@ import { abridge } from "../../library/formats/text.js";
 import { inert, ownFile, readBody } from "./components.js";
 import { hashInputs, newFile, withBytes } from "./files.js";
 import { filesFor } from "./folders.js";
-import type { OfferedItem } from "./offers.js";
+import type { ItemOffer } from "./offers.js";
 import { placePrompt, type StandIn } from "./prompts.js";
 import { pointerFor } from "./references.js";
 import type { Site } from "./site.js";
@@ -32,12 +32,7 @@ const FORMATS: Partial<Record<HostFiles["format"], { extension: string; header(p
   },
 };
 
-export function placeInstruction(
-  site: Site,
-  offer: OfferedItem,
-  hosts: readonly Host[],
-  served: readonly Host[],
-): void {
+export function placeInstruction(site: Site, offer: ItemOffer, hosts: readonly Host[], served: readonly Host[]): void {
   const reach = readReach(offer.settings ?? {});
   const isOwn = (host: Host): boolean => filesFor(host).format === offer.dialect;
   const takers = hosts.filter((host) => reach !== "on request" || isOwn(host));
@@ -59,7 +54,7 @@ export function placeInstruction(
   if (others.length > 0) placePrompt(site, offer, others, [...served, ...placed], asSkill(offer, reach));
 }
 
-function placeFile(site: Site, offer: OfferedItem, hosts: Host[], path: string, reach: Reach): void {
+function placeFile(site: Site, offer: ItemOffer, hosts: Host[], path: string, reach: Reach): void {
   const [host] = hosts as [Host];
   const { format } = filesFor(host);
   const { extension, header } = FORMATS[format] as NonNullable<(typeof FORMATS)["claude"]>;
@@ -85,12 +80,12 @@ function placeFile(site: Site, offer: OfferedItem, hosts: Host[], path: string, 
 }
 
 /** A file in a plain `rules` folder counts as Claude Code's, but may have another host's key for its paths. */
-function isSpeltAsIn(format: HostFiles["format"], { settings = {} }: OfferedItem, reach: Reach): boolean {
+function isSpeltAsIn(format: HostFiles["format"], { settings = {} }: ItemOffer, reach: Reach): boolean {
   if (format === "cursor") return settings.alwaysApply === true || (reach !== "always" && "globs" in settings);
   return reach === "always" || (format === "claude" ? "paths" : "applyTo") in settings;
 }
 
-function placePart(site: Site, offer: OfferedItem, hosts: Host[], path: string): void {
+function placePart(site: Site, offer: ItemOffer, hosts: Host[], path: string): void {
   const [host] = hosts as [Host];
   const file = site.locate(host, path);
   const { edit, inputs } = pointerFor(site, offer, hosts);
@@ -106,7 +101,7 @@ function placePart(site: Site, offer: OfferedItem, hosts: Host[], path: string):
 }
 
 /** Claude Code and Gemini CLI put the file in the place of `@path`, outside code. Only their own texts mean that. */
-function withoutImports(text: string, { dialect }: OfferedItem, host: Host): string {
+function withoutImports(text: string, { dialect }: ItemOffer, host: Host): string {
   const { format } = filesFor(host);
   if (format === dialect || (format !== "claude" && format !== "gemini")) return text;
   const isCode = codeFinder(text);
@@ -114,7 +109,7 @@ function withoutImports(text: string, { dialect }: OfferedItem, host: Host): str
 }
 
 /** The model loads it when its description fits, so that text for other files costs a session nothing. */
-function asSkill(offer: OfferedItem, reach: Reach): StandIn {
+function asSkill(offer: ItemOffer, reach: Reach): StandIn {
   const paths = Array.isArray(reach) ? reach : undefined;
   const occasion = paths ? `Read this before working on files that match ${paths.join(", ")}.` : "";
   const opening = reach === "always" ? "Read this at the start of every session." : occasion;

@@ -10,7 +10,7 @@ import { placeItem } from "./kinds.js";
 import { pluginLabel, runsByItself } from "./labels.js";
 import { folded, marketplaceName, skillName } from "./names.js";
 import { planNewPlugin } from "./new-plugin.js";
-import type { OfferedItem, OfferedPlugin, Offers } from "./offers.js";
+import type { ItemOffer, OfferedPlugin, Offers } from "./offers.js";
 import { comesWithPlugin, draftOwnPlugin, isOwnHost } from "./own-plugin.js";
 import { nameOtherParts } from "./plugin-files.js";
 import { hideSkill } from "./prompts.js";
@@ -22,7 +22,7 @@ type PlacePlugin = (host: Host, name: string) => { folder: string; place: string
 
 export function planFolders(share: Share, offers: Offers, target: FoldersTarget): DeliveryPlan {
   // Under the same name, an onlooker's own copy of a skill hides the plugin's.
-  const qualifier = (offer: OfferedItem): string | undefined => {
+  const qualifier = (offer: ItemOffer): string | undefined => {
     const isSeenInPlugin = offer.kind === "skill" && !offer.isAlias && findOnlookers(offer.owner, target).length > 0;
     return isSeenInPlugin ? undefined : listedQualifier(offer);
   };
@@ -52,8 +52,8 @@ export function planFolders(share: Share, offers: Offers, target: FoldersTarget)
 }
 
 /** Places each item that goes by itself. Gives, for each host, the hooks and MCP servers that need a plugin made. */
-function placeItems(site: Site, items: OfferedItem[], target: FoldersTarget): Map<Host, OfferedItem[]> {
-  const settings = new Map<Host, OfferedItem[]>();
+function placeItems(site: Site, items: ItemOffer[], target: FoldersTarget): Map<Host, ItemOffer[]> {
+  const settings = new Map<Host, ItemOffer[]>();
   for (const offer of items) {
     const served = findLoaders(offer.owner, target).filter((host) =>
       comesWithPlugin(offer, host, site.siblingsOf(offer)),
@@ -86,7 +86,7 @@ function planOwnPlugins(site: Site, offers: Offers, target: FoldersTarget, place
 }
 
 /** A plugin for each host and source, which holds that source's hooks and MCP servers. */
-function planSettings(site: Site, settings: Map<Host, OfferedItem[]>, placePlugin: PlacePlugin): Parcel[] {
+function planSettings(site: Site, settings: Map<Host, ItemOffer[]>, placePlugin: PlacePlugin): Parcel[] {
   const parcels: Parcel[] = [];
   for (const [host, offers] of settings) {
     for (const [source, group] of groupBy(offers, (offer) => offer.source.name)) {
@@ -133,12 +133,12 @@ function joined(parts: Pending<FilePart>[]): Pending<FilePart[]> {
 }
 
 /** All that stands before its short name in the caller's lists. */
-function listedQualifier({ name, shortName }: OfferedItem): string | undefined {
+function listedQualifier({ name, shortName }: ItemOffer): string | undefined {
   return name.slice(0, -shortName.length - 1) || undefined;
 }
 
 /** A host that loads plugins from a folder gets hooks and MCP servers in one, which leaves the user's settings alone. */
-function needsPlugin(site: Site, { kind }: OfferedItem, host: Host): boolean {
+function needsPlugin(site: Site, { kind }: ItemOffer, host: Host): boolean {
   const folders = site.folders(host);
   return runsByItself(kind) && !folders[kind] && folders.plugins !== undefined;
 }

@@ -5,7 +5,7 @@ import type { Contents } from "../../framework/share/share.js";
 import { isScript } from "../../library/formats/runnable.js";
 import { inFolder, withBytes } from "./files.js";
 import { KEPT_FILES, KEPT_PLUGINS } from "./folders.js";
-import type { OfferedItem } from "./offers.js";
+import type { ItemOffer } from "./offers.js";
 import { ownFiles, portableFiles, readPlugin } from "./plugin-files.js";
 import type { Draft, Site } from "./site.js";
 
@@ -13,7 +13,7 @@ import type { Draft, Site } from "./site.js";
 type Within = keyof PluginFolders["root"];
 
 /** Keeps a copy of the item's plugin, if the item may name a file in it. Gives the way to that copy. */
-export function keepPlugin(site: Site, offer: OfferedItem, hosts: readonly Host[], within: Within): string | undefined {
+export function keepPlugin(site: Site, offer: ItemOffer, hosts: readonly Host[], within: Within): string | undefined {
   const { owner } = offer;
   if (!owner || !offer.reachesOut) return undefined;
   return keep(site, within, {
@@ -29,7 +29,7 @@ export function keepPlugin(site: Site, offer: OfferedItem, hosts: readonly Host[
 }
 
 /** Keeps the files that go with an item, unless they are in its plugin's copy. Gives the way to them. */
-export function keepFiles(site: Site, offer: OfferedItem, hosts: readonly Host[], within: Within): string | undefined {
+export function keepFiles(site: Site, offer: ItemOffer, hosts: readonly Host[], within: Within): string | undefined {
   const needs = offer.files.slice(1);
   if (needs.length === 0 || (offer.owner && offer.reachesOut && offer.kind !== "skill")) return undefined;
   return keep(site, within, {

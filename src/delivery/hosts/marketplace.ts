@@ -9,7 +9,7 @@ import { filesFor } from "./folders.js";
 import { pluginLabel } from "./labels.js";
 import { folded, marketplaceName, pluginName } from "./names.js";
 import { type NewPlugin, planNewPlugin } from "./new-plugin.js";
-import { type OfferedItem, type OfferedPlugin, type Offers, takeName } from "./offers.js";
+import { type ItemOffer, type OfferedPlugin, type Offers, takeName } from "./offers.js";
 import { comesWithPlugin, draftOwnPlugin, isOwnHost } from "./own-plugin.js";
 import { nameOtherParts } from "./plugin-files.js";
 import { type Site, toParcel } from "./site.js";
@@ -49,7 +49,7 @@ class MarketplacePlanner {
 
   /** One extension holds all sources, so each name has its plugin's or its source's in front. */
   addExtension({ sources }: Share): void {
-    const qualifier = ({ plugin, source, isAlias, name, shortName }: OfferedItem): string | undefined =>
+    const qualifier = ({ plugin, source, isAlias, name, shortName }: ItemOffer): string | undefined =>
       isAlias && name === shortName ? undefined : (plugin ?? source.name);
     const label = pluginLabel(this.#name, this.#name);
     const addOwn = (site: Site): void => {
@@ -106,7 +106,7 @@ class MarketplacePlanner {
     );
   }
 
-  #addPlugin(plugin: OfferedPlugin, offers: OfferedItem[]): void {
+  #addPlugin(plugin: OfferedPlugin, offers: ItemOffer[]): void {
     const host = this.#host;
     const { deliveredName: name, source, entry } = plugin;
     const description = typeof entry?.description === "string" ? entry.description : undefined;
@@ -129,7 +129,7 @@ class MarketplacePlanner {
   }
 
   /** Makes a plugin of `offers`, unless none of them can be written. Says whether it did. */
-  #list(name: string, source: SharedSource, offers: OfferedItem[], description?: string): boolean {
+  #list(name: string, source: SharedSource, offers: ItemOffer[], description?: string): boolean {
     const { items } = this.#addNew(offers, { label: pluginLabel(name, source.name), manifest: { description } });
     if (items.length === 0) this.plan.parcels.pop();
     else this.plan.plugins.push({ name, source: source.name, description, isOptional: source.isOptional ?? false });
@@ -157,7 +157,7 @@ class MarketplacePlanner {
     this.plan.plugins.push({ name, source: this.#name, description, isOptional: false, isBundle: true });
   }
 
-  #addNew(offers: readonly OfferedItem[], plugin: Partial<NewPlugin> & { label: Label }): Parcel {
+  #addNew(offers: readonly ItemOffer[], plugin: Partial<NewPlugin> & { label: Label }): Parcel {
     const defaults = { host: this.#host, marketplace: this.#name, folder: PLUGINS, place: plugin.label.name };
     const { parcel, omissions } = planNewPlugin(offers, { ...defaults, ...plugin });
     this.plan.parcels.push(parcel);

@@ -12,7 +12,7 @@ import { HOOK_INSTRUCTIONS } from "./instructions.js";
 import type { NamingRules } from "./item-names.js";
 import { placeItem } from "./kinds.js";
 import { runsByItself } from "./labels.js";
-import type { OfferedItem } from "./offers.js";
+import type { ItemOffer } from "./offers.js";
 import { Site } from "./site.js";
 
 export interface NewPlugin {
@@ -33,7 +33,7 @@ export interface NewPlugin {
 const SHORT_NAMES: NamingRules = { qualifier: () => undefined, skillSeparator: "-" };
 
 export function planNewPlugin(
-  offers: readonly OfferedItem[],
+  offers: readonly ItemOffer[],
   plugin: NewPlugin,
 ): { parcel: Parcel; omissions: Omission[] } {
   const { host, label, marketplace, folder, place, naming = SHORT_NAMES } = plugin;

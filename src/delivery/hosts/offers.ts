@@ -10,7 +10,7 @@ import { runsByItself } from "./labels.js";
 import { folded, pluginName, withSuffix } from "./names.js";
 
 /** An item on its way to a host. */
-export interface OfferedItem extends SharedItem {
+export interface ItemOffer extends SharedItem {
   label: Label;
   source: SharedSource;
   owner?: OfferedPlugin;
@@ -30,7 +30,7 @@ export interface OfferedPlugin extends SharedPlugin {
 }
 
 export interface Offers {
-  items: OfferedItem[];
+  items: ItemOffer[];
   plugins: OfferedPlugin[];
   omissions: Omission[];
 }
@@ -82,7 +82,7 @@ export function itemsInPlugin(source: SharedSource, name: string): readonly Shar
 }
 
 /** Nothing, for a kind whose use is not counted. */
-export function callable({ label, original, files }: OfferedItem, as: Callable["as"], name: string): Callable[] {
+export function callable({ label, original, files }: ItemOffer, as: Callable["as"], name: string): Callable[] {
   const version = (original ?? files[0])?.digest;
   return version && ["prompt", "skill", "subagent"].includes(label.kind) ? [{ as, name, label, version }] : [];
 }
@@ -117,7 +117,7 @@ export function takeName(choices: [string, ...string[]], taken: Set<string>): st
   return name;
 }
 
-function offerItem(item: SharedItem, source: SharedSource, owner: OfferedPlugin | undefined): OfferedItem {
+function offerItem(item: SharedItem, source: SharedSource, owner: OfferedPlugin | undefined): ItemOffer {
   const { id, kind, name, plugin } = item;
   return {
     ...item,
@@ -129,7 +129,7 @@ function offerItem(item: SharedItem, source: SharedSource, owner: OfferedPlugin 
   };
 }
 
-function offerAliases(offer: OfferedItem): OfferedItem[] {
+function offerAliases(offer: ItemOffer): ItemOffer[] {
   if (offer.reason) return [];
   return (offer.aliases ?? []).map((name) => ({
     ...offer,

@@ -17,7 +17,7 @@ import { hashFiles, inFolder, jsonFile, occupiedPaths } from "./files.js";
 import { filesFor } from "./folders.js";
 import { subagentName } from "./item-names.js";
 import { runsByItself } from "./labels.js";
-import { callable, type OfferedItem, type OfferedPlugin } from "./offers.js";
+import { callable, type ItemOffer, type OfferedPlugin } from "./offers.js";
 import { ownFiles, readPlugin } from "./plugin-files.js";
 import type { Draft, Written } from "./site.js";
 
@@ -35,7 +35,7 @@ export function isOwnHost({ hosts }: OfferedPlugin, { id }: Host): boolean {
 }
 
 /** Whether a host that loads the whole plugin then has this item, or its own twin of it. */
-export function comesWithPlugin(offer: OfferedItem, host: Host, siblings: readonly OfferedItem[]): boolean {
+export function comesWithPlugin(offer: ItemOffer, host: Host, siblings: readonly ItemOffer[]): boolean {
   const { id } = host;
   const { kind, dialect } = offer;
   if (offer.isAlias) return false;
@@ -51,7 +51,7 @@ export function comesWithPlugin(offer: OfferedItem, host: Host, siblings: readon
   return dialect === id || nameOf(offer.id) === ".mcp.json";
 }
 
-const promptsByStem = memoized((offers: readonly OfferedItem[]) => {
+const promptsByStem = memoized((offers: readonly ItemOffer[]) => {
   const prompts = offers.filter(({ kind }) => kind === "prompt");
   return groupBy(prompts, ({ id }) => withoutExtension(id));
 });
@@ -69,7 +69,7 @@ interface PluginPlace {
 }
 
 /** `offers` are the items that come with it. */
-export function draftOwnPlugin(plugin: OfferedPlugin, offers: readonly OfferedItem[], destination: PluginPlace): Draft {
+export function draftOwnPlugin(plugin: OfferedPlugin, offers: readonly ItemOffer[], destination: PluginPlace): Draft {
   const { host, folder, place, stampsVersion } = destination;
   const { source, label, deliveredName, entry, unallowed } = plugin;
   const templates = offers.filter(({ dialect, reason }) => dialect === "cuecard" && !reason);
@@ -96,7 +96,7 @@ export function draftOwnPlugin(plugin: OfferedPlugin, offers: readonly OfferedIt
 }
 
 /** Hosts differ in whether an item goes by its header's name or by its file's, so it has both. */
-function ownCallables(offer: OfferedItem): Callable[] {
+function ownCallables(offer: ItemOffer): Callable[] {
   const { id, kind, nestedName, shortName } = offer;
   const byFile = id.endsWith("/SKILL.md") ? nameOf(parentOf(id)) : nameOf(id).replace(/(?:\.agent)?\.\w+$/, "");
   const names = nestedName
@@ -109,7 +109,7 @@ function ownCallables(offer: OfferedItem): Callable[] {
 async function withPlainPrompts(
   given: Written,
   plugin: OfferedPlugin,
-  offers: readonly OfferedItem[],
+  offers: readonly ItemOffer[],
   contents: Contents,
 ): Promise<Written> {
   const files = new Map(given.files.map((file) => [file.path, file]));

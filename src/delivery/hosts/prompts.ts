@@ -14,7 +14,7 @@ import type { DeliveredFile, Parcel } from "./delivery.js";
 import { inFolder, newFile, withBytes } from "./files.js";
 import { filesFor } from "./folders.js";
 import { unportablePaths } from "./names.js";
-import { callable, type OfferedItem } from "./offers.js";
+import { callable, type ItemOffer } from "./offers.js";
 import { pointerFor } from "./references.js";
 import type { Site, Written } from "./site.js";
 
@@ -22,7 +22,7 @@ const POLICY_FILE = "agents/openai.yaml";
 
 /** What is written for an item of another kind. */
 export interface StandIn {
-  onlyFor?: OfferedItem["onlyFor"];
+  onlyFor?: ItemOffer["onlyFor"];
   /** A SKILL.md. */
   write(name: string, contents: Contents): Promise<string>;
 }
@@ -30,7 +30,7 @@ export interface StandIn {
 /** The hosts in `served` have the item in another way, and are not to find it again. */
 export function placePrompt(
   site: Site,
-  offer: OfferedItem,
+  offer: ItemOffer,
   hosts: readonly Host[],
   served: readonly Host[],
   standIn?: StandIn,
@@ -66,7 +66,7 @@ export function placePrompt(
 }
 
 /** For a host that finds a skill which was written for another, and that ignores `disable-model-invocation`. */
-export function hideSkill(site: Site, { label }: OfferedItem, hosts: readonly Host[], name: string): void {
+export function hideSkill(site: Site, { label }: ItemOffer, hosts: readonly Host[], name: string): void {
   for (const host of hosts) {
     const { permissions } = site.folders(host);
     const path = ["permission", "skill", name];
@@ -75,7 +75,7 @@ export function hideSkill(site: Site, { label }: OfferedItem, hosts: readonly Ho
   }
 }
 
-function placeCommand(site: Site, offer: OfferedItem, hosts: Host[], standIn: StandIn | undefined): void {
+function placeCommand(site: Site, offer: ItemOffer, hosts: Host[], standIn: StandIn | undefined): void {
   const [host] = hosts as [Host];
   const { path, extension, dialect, nests } = site.folders(host).commands as NonNullable<HostFolders["commands"]>;
   const name = site.names.command(offer, nests);
@@ -100,13 +100,7 @@ function placeCommand(site: Site, offer: OfferedItem, hosts: Host[], standIn: St
 }
 
 /** Gives the skill's name. */
-function placeSkill(
-  site: Site,
-  offer: OfferedItem,
-  hosts: Host[],
-  folder: string,
-  standIn: StandIn | undefined,
-): string {
+function placeSkill(site: Site, offer: ItemOffer, hosts: Host[], folder: string, standIn: StandIn | undefined): string {
   const [host] = hosts as [Host];
   const name = site.names.skill(offer, hosts);
   const { skills, otherSkills } = site.folders(host);
@@ -161,7 +155,7 @@ function listNamesakes(site: Site, hosts: Host[], name: string, own: string): Pa
   return places.filter(({ folder }) => folder !== own);
 }
 
-function unfitness(offer: OfferedItem): string | undefined {
+function unfitness(offer: ItemOffer): string | undefined {
   const { kind, files } = offer;
   if (kind !== "skill") return undefined;
   const size = files.reduce((sum, file) => sum + file.size, 0);

@@ -10,7 +10,7 @@ import { hashInputs, occupiedPaths } from "./files.js";
 import { filesFor } from "./folders.js";
 import { subagentName } from "./item-names.js";
 import { keepFiles, keepPlugin } from "./kept-files.js";
-import type { OfferedItem } from "./offers.js";
+import type { ItemOffer } from "./offers.js";
 import type { Site } from "./site.js";
 
 /** Converting may have put a word joiner after the dollar. */
@@ -28,7 +28,7 @@ export interface Pointer {
 }
 
 /** `skillFolder` is set for an item that is written as a skill: to that folder, in the record's spelling. */
-export function pointerFor(site: Site, offer: OfferedItem, hosts: readonly Host[], skillFolder?: string): Pointer {
+export function pointerFor(site: Site, offer: ItemOffer, hosts: readonly Host[], skillFolder?: string): Pointer {
   const [host] = hosts as [Host];
   const within = skillFolder ? "skill" : "text";
   const hasOwnFiles = offer.kind === "skill" && skillFolder !== undefined;
@@ -59,10 +59,10 @@ export function pointerFor(site: Site, offer: OfferedItem, hosts: readonly Host[
   return { edit, inputs: [root, folder, siblings] };
 }
 
-const namesDigest = memoized((offers: readonly OfferedItem[]) => hashInputs(offers.map(({ id, name }) => [id, name])));
+const namesDigest = memoized((offers: readonly ItemOffer[]) => hashInputs(offers.map(({ id, name }) => [id, name])));
 
 /** For each skill's folder, its place among the offers. */
-const skillPositions = memoized((offers: readonly OfferedItem[]) => {
+const skillPositions = memoized((offers: readonly ItemOffer[]) => {
   const positions = new Map<string, number>();
   for (const [position, { kind, onlyFor, id }] of offers.entries()) {
     if (kind === "skill" && onlyFor !== "people" && parentOf(id) !== "")
@@ -72,7 +72,7 @@ const skillPositions = memoized((offers: readonly OfferedItem[]) => {
 });
 
 /** A file of a skill that lies beside this one, from the folder that has both. That skill may have a new name. */
-function pathInNeighbour(site: Site, offer: OfferedItem, hosts: readonly Host[], path: string): string | undefined {
+function pathInNeighbour(site: Site, offer: ItemOffer, hosts: readonly Host[], path: string): string | undefined {
   const siblings = site.siblingsOf(offer);
   const holders = [path, ...ancestorsOf(path)].flatMap((folder) => skillPositions(siblings).get(folder) ?? []);
   // A skill may lie inside another, and then both hold the file.
@@ -81,7 +81,7 @@ function pathInNeighbour(site: Site, offer: OfferedItem, hosts: readonly Host[],
 }
 
 /** Nothing, unless the item's plugin has such a file or folder. */
-function pathInPlugin({ owner }: OfferedItem, path: string): string | undefined {
+function pathInPlugin({ owner }: ItemOffer, path: string): string | undefined {
   if (!owner || !isInside(path, owner.path)) return undefined;
   const inner = pathFrom(owner.path, path);
   return inner && pathsInPlugin(owner.files).has(inner) ? inner : undefined;
@@ -90,7 +90,7 @@ function pathInPlugin({ owner }: OfferedItem, path: string): string | undefined 
 const pathsInPlugin = memoized(occupiedPaths);
 
 /** `kit:scout` becomes what the host calls that item, unless the host has such names itself. */
-function withHostsNames(site: Site, offer: OfferedItem, host: Host, text: string): string {
+function withHostsNames(site: Site, offer: ItemOffer, host: Host, text: string): string {
   const { target } = site;
   const keepsNames = target.way === "plugin" && target.name === offer.plugin && filesFor(host).plugin?.marketplace;
   if (keepsNames || !text.includes(`${offer.plugin}:`)) return text;
@@ -104,14 +104,14 @@ function withHostsNames(site: Site, offer: OfferedItem, host: Host, text: string
   });
 }
 
-const byNameInPlugin = memoized((offers: readonly OfferedItem[]) => groupBy(offers, nameInPlugin));
+const byNameInPlugin = memoized((offers: readonly ItemOffer[]) => groupBy(offers, nameInPlugin));
 
-function nameInPlugin(offer: OfferedItem): string {
+function nameInPlugin(offer: ItemOffer): string {
   return offer.kind === "subagent" ? subagentName(offer) : (offer.nestedName?.replaceAll("/", ":") ?? offer.shortName);
 }
 
 /** The hooks or MCP servers of an item, with the way to their scripts in the place of their plugin's root. */
-export function pointedSettings(site: Site, offer: OfferedItem, hosts: readonly Host[]): JsonObject {
+export function pointedSettings(site: Site, offer: ItemOffer, hosts: readonly Host[]): JsonObject {
   const { settings = {} } = offer;
   const root = keepPlugin(site, offer, hosts, "settings") ?? keepFiles(site, offer, hosts, "settings");
   if (!root) return settings;

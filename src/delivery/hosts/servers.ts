@@ -5,12 +5,12 @@ import { isObject, isStringList } from "../../framework/protocol/guards.js";
 import type { JsonObject } from "../../framework/protocol/types.js";
 import { messageOf } from "../../framework/support/errors.js";
 import { filesFor } from "./folders.js";
-import type { OfferedItem } from "./offers.js";
+import type { ItemOffer } from "./offers.js";
 import { pointedSettings, replaceInStrings } from "./references.js";
 import type { Site } from "./site.js";
 
 /** What all hosts can say of a server. A variable of the environment is spelt `${NAME}`. */
-interface ServerSettings {
+interface McpEntry {
   command?: string;
   args?: string[];
   env?: JsonObject;
@@ -26,7 +26,7 @@ const VARIABLE = /\$\{(?!\w*PLUGIN_ROOT|extensionPath)(\w+)(?::-[^}]*)?\}/g;
 const UNMATCHED = /\$\{(?:user_config\.|input:|\{|CLAUDE_(?!PLUGIN_ROOT))/;
 
 /** Each throws for a server that its host could only be given with more tools, or not at all. */
-const WRITERS: Record<string, (server: ServerSettings) => JsonObject> = {
+const WRITERS: Record<string, (server: McpEntry) => JsonObject> = {
   claude: (server) => withAllTools(withoutFolder(server)),
   copilot: ({ tools = ["*"], type = "stdio", ...rest }) => ({ type, ...rest, tools }),
   gemini: ({ tools, ...rest }) => ({ ...rest, includeTools: tools }),
@@ -42,7 +42,7 @@ const WRITERS: Record<string, (server: ServerSettings) => JsonObject> = {
   codex: (server) => forCodex(fromPluginFolder(server)),
 };
 
-export function placeServers(site: Site, offer: OfferedItem, hosts: readonly Host[]): void {
+export function placeServers(site: Site, offer: ItemOffer, hosts: readonly Host[]): void {
   const { label } = offer;
   for (const [path, readers] of site.byPlace(hosts, ({ mcp }) => mcp?.file)) {
     const [host] = readers as [Host];
@@ -72,7 +72,7 @@ function convertServer(settings: JsonObject, writtenFor: string, host: Host): Js
   return JSON.parse(JSON.stringify(write?.(readServer(settings))));
 }
 
-function readServer(written: JsonObject): ServerSettings {
+function readServer(written: JsonObject): McpEntry {
   if (UNMATCHED.test(JSON.stringify(written))) throw new Error("it needs values that only its own host fills in");
   const settings = replaceInStrings(written, (text) => text.replace(/\$\{env:(\w+)\}/g, "${$1}"));
   const { command, args, env, cwd, type, headers = settings.http_headers } = settings;
@@ -94,13 +94,13 @@ function readServer(written: JsonObject): ServerSettings {
   };
 }
 
-function withAllTools({ tools, ...rest }: ServerSettings): Omit<ServerSettings, "tools"> & JsonObject {
+function withAllTools({ tools, ...rest }: McpEntry): Omit<McpEntry, "tools"> & JsonObject {
   if (tools) throw new Error("the host cannot keep it to the tools that it lists");
   return rest;
 }
 
 /** That does no harm to a server whose program is named by its whole path in that folder. */
-function withoutFolder({ cwd, ...rest }: ServerSettings): ServerSettings {
+function withoutFolder({ cwd, ...rest }: McpEntry): McpEntry {
   if (cwd && ![rest.command, ...(rest.args ?? [])].some((word) => word?.startsWith(cwd))) {
     throw new Error("the host cannot start it in a folder of its own");
   }
@@ -112,14 +112,14 @@ function withVariables(entry: JsonObject, spelling: string): JsonObject {
 }
 
 /** Codex does not fill in a plugin's root here, but takes `cwd` from it. */
-function fromPluginFolder(server: ServerSettings): ServerSettings {
+function fromPluginFolder(server: McpEntry): McpEntry {
   const root = "${PLUGIN_ROOT}";
   if (!JSON.stringify(server).includes(root)) return server;
   return { ...replaceInStrings({ ...server }, (text) => text.replaceAll(root, ".")), cwd: "." };
 }
 
 /** Codex fills in no variable. It can only pass one on whole, or send one as a header. */
-function forCodex({ type, tools, env = {}, headers = {}, ...rest }: ServerSettings): JsonObject {
+function forCodex({ type, tools, env = {}, headers = {}, ...rest }: McpEntry): JsonObject {
   if (type === "sse") throw new Error("Codex has no SSE transport");
   const variableIn = (value: unknown): string | undefined => /^\$\{(\w+)(?::-)?\}$/.exec(String(value))?.[1];
   const entry: JsonObject = { ...rest, enabled_tools: tools };

@@ -18,7 +18,7 @@ import type {
 import { hashInputs, withBytes } from "./files.js";
 import { chooseSkillFolders, filesFor } from "./folders.js";
 import { ItemNames, type NamingRules } from "./item-names.js";
-import type { OfferedItem } from "./offers.js";
+import type { ItemOffer } from "./offers.js";
 
 interface PluginTarget {
   way: "plugin";
@@ -68,11 +68,11 @@ export class Site {
   readonly #located = new Map<string, string>();
   readonly #claimed = new Set<string>();
   readonly #choices = new Map<string, string[]>();
-  readonly #bySource: Map<object, OfferedItem[]>;
+  readonly #bySource: Map<object, ItemOffer[]>;
 
   constructor(
     readonly target: FoldersTarget | PluginTarget,
-    offers: readonly OfferedItem[],
+    offers: readonly ItemOffer[],
     naming: NamingRules,
   ) {
     this.names = new ItemNames(offers, naming);
@@ -85,7 +85,7 @@ export class Site {
   }
 
   /** The items of the same plugin, or else those of the same source that are in none. */
-  siblingsOf({ source, owner }: OfferedItem): readonly OfferedItem[] {
+  siblingsOf({ source, owner }: ItemOffer): readonly ItemOffer[] {
     return this.#bySource.get(owner ?? source) ?? [];
   }
 

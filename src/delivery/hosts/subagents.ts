@@ -11,7 +11,7 @@ import { allowedSettings } from "./allow.js";
 import { inert, ownFile, readBody } from "./components.js";
 import { newFile, withBytes } from "./files.js";
 import { filesFor } from "./folders.js";
-import { callable, type OfferedItem } from "./offers.js";
+import { callable, type ItemOffer } from "./offers.js";
 import { placePrompt, type StandIn } from "./prompts.js";
 import { pointerFor } from "./references.js";
 import type { Lack, Site, Written } from "./site.js";
@@ -72,7 +72,7 @@ const FORMATS: Record<HostFiles["format"], SubagentFormat> = {
 const ONLY_TOLD = { lacks: "a firm limit on its tools", reason: "there the model can only be told of one" };
 const RUNS_COMMANDS = /^(?:hooks|mcp[-_]?servers)$/i;
 
-export function placeSubagent(site: Site, offer: OfferedItem, hosts: readonly Host[], served: readonly Host[]): void {
+export function placeSubagent(site: Site, offer: ItemOffer, hosts: readonly Host[], served: readonly Host[]): void {
   const { settings = {} } = offer;
   const isForPeople = isSubagentForPeople(settings);
   const takesSubagent = (host: Host): boolean => {
@@ -116,7 +116,7 @@ interface Destination {
 
 /** The same bytes, unless something in them has to change. */
 async function writeOwn(
-  offer: OfferedItem,
+  offer: ItemOffer,
   { name, place, format, edit }: Destination,
   contents: Contents,
 ): Promise<Written> {
@@ -137,7 +137,7 @@ async function writeOwn(
   };
 }
 
-async function writeConverted(offer: OfferedItem, destination: Destination, contents: Contents): Promise<Written> {
+async function writeConverted(offer: ItemOffer, destination: Destination, contents: Contents): Promise<Written> {
   const { name, place, format, edit, isForPeople } = destination;
   const { isNamedByFile, limits, isOnlyTold, always, forPeopleOnly, defuse } = FORMATS[format];
   const { settings = {} } = offer;
@@ -171,7 +171,7 @@ function tell({ abilities, dropped }: ToolGrant): string {
 }
 
 /** A skill grants no tool, and cannot take one away, so the model is told of the limit. */
-function asSkill(offer: OfferedItem, isForPeople: boolean): StandIn {
+function asSkill(offer: ItemOffer, isForPeople: boolean): StandIn {
   const grant = readGrant(offer.settings ?? {}, offer.dialect);
   const opening = [
     isForPeople

@@ -59,7 +59,7 @@ function machine(): string {
   return hostname().replace(/[^\w-]/g, "-");
 }
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

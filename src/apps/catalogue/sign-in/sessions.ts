@@ -27,7 +27,7 @@ export interface SignOuts {
   serials: number[];
 }
 
-export interface SignedIn {
+interface SignedIn {
   /** Absent if nobody has signed in, or their token or key is good no more. */
   caller?: Caller;
   isFromIssuer?: boolean;

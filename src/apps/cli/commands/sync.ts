@@ -15,7 +15,7 @@ import { complainOfFaults, hasFailures, summarize } from "../sync/summary.js";
 import { type OpenFlags, type SyncTarget, targetId } from "../sync/target.js";
 import { watch } from "../sync/watch.js";
 import { complain, note, paint, printLines } from "../terminal/output.js";
-import { Progress } from "../terminal/progress.js";
+import { ProgressLine } from "../terminal/progress.js";
 import { harmless } from "../terminal/text.js";
 
 interface SyncFlags extends OpenFlags {
@@ -75,7 +75,7 @@ function chooseHosts(flags: SyncFlags): Host[] {
 }
 
 function withProgress(options: SyncOptions, work: (options: SyncOptions) => Promise<SyncReport>): Promise<SyncReport> {
-  const progress = new Progress();
+  const progress = new ProgressLine();
   return work({ ...options, onProgress: (...state) => progress.show(...state) }).finally(() => progress.clear());
 }
 

@@ -6,7 +6,7 @@ const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
  * Whoever reaches the dev server may claim any role. So it answers only under a loopback name, which defeats DNS
  * rebinding, and to no web page but its own, not even one on another local port.
  */
-export const ownPageOnly: MiddlewareHandler = async (c, next) => {
+export const loopbackOnly: MiddlewareHandler = async (c, next) => {
   const host = c.req.header("Host")?.toLowerCase() ?? "";
   const origin = c.req.header("Origin");
   if (!LOOPBACK_NAMES.includes(host.replace(/:\d+$/, ""))) {

@@ -5,7 +5,7 @@ import { pageRoutes, strictPolicy } from "../../catalogue/page.js";
 import { installation, serveCommand } from "../installation.js";
 import type { Connections, Detail, Status } from "./contract.js";
 import { serveMcp } from "./endpoint.js";
-import { ownPageOnly } from "./guard.js";
+import { loopbackOnly } from "./guard.js";
 import { OfferedFiles } from "./offered-files.js";
 import type { ServerVersion } from "./version.js";
 import type { Workspace } from "./workspace.js";
@@ -16,7 +16,7 @@ export async function createRoutes(workspace: Workspace): Promise<Hono> {
   const ask: ServerVersion["ask"] = async (name, ...args) => (await workspace.current()).ask(name, ...args);
   const sources = new OfferedFiles();
   const app = new Hono();
-  app.use(ownPageOnly, strictPolicy);
+  app.use(loopbackOnly, strictPolicy);
   app.onError((error, c) => c.text(error.message, 500));
   app.route("/", await pageRoutes(installation.dist, "playground"));
 

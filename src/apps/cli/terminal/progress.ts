@@ -8,7 +8,7 @@ const BAR_WIDTH = 24;
 const CLEAR_LINE = "\r\u001b[K";
 
 /** A line on stderr that shows how far a job is. A quick job shows nothing. */
-export class Progress {
+export class ProgressLine {
   readonly #redraws = process.stderr.isTTY && process.env.TERM !== "dumb";
   #nextAt = performance.now() + (this.#redraws ? QUIET_MS : NEW_LINE_MS);
   #isShown = false;

@@ -12,7 +12,7 @@ import { moduleProblems } from "../../module/check.js";
 import { loadServer, prepareToLoad } from "../../module/load.js";
 import type { ModuleFailure } from "../contract.js";
 import { blameSaved, describeError, isPortTaken, wantedFiles } from "../failures.js";
-import { ownPageOnly } from "../guard.js";
+import { loopbackOnly } from "../guard.js";
 import { placed, shownPlace } from "../places.js";
 import { LocalVersion } from "../version.js";
 import { Imports } from "./imports.js";
@@ -51,7 +51,7 @@ async function load(): Promise<void> {
 
 function routesTo(version: LocalVersion): Hono {
   return new Hono()
-    .use(ownPageOnly)
+    .use(loopbackOnly)
     .all("/mcp", (c) => version.serve(c.req.raw))
     .post("/ask", async (c) => c.json(await Reflect.apply(version.ask, version, await c.req.json())));
 }
