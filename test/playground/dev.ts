@@ -8,6 +8,11 @@ type Files = Record<string, string>;
 export async function startDev(files: Files, target = "prompts", cleanUp = onTestFinished) {
   const space = project(files, cleanUp);
   const running = space.start(["dev", target, "--port", "0", "--no-open"]);
+  // It ends its own processes. Left to find their folder gone while they start, they would stay for ever.
+  cleanUp(async () => {
+    running.child.kill("SIGTERM");
+    await running.ended;
+  });
   const url = await running.until(/http:\/\/127\.0\.0\.1:\d+\//);
   return { ...space, ...running, url };
 }
