@@ -65,7 +65,6 @@ export class Site {
   readonly omissions: Omission[] = [];
   readonly parts: Pending<FilePart>[] = [];
   readonly #parcels = new Map<string, Parcel>();
-  readonly #located = new Map<string, string>();
   readonly #claimed = new Set<string>();
   readonly #choices = new Map<string, string[]>();
   readonly #bySource: Map<object, ItemOffer[]>;
@@ -95,8 +94,7 @@ export class Site {
 
   locate(host: Host, path: string): string {
     const { target } = this;
-    if (target.way === "plugin" || !target.locate) return path;
-    return ensured(this.#located, `${host.id} ${path}`, () => target.locate?.(host, path) as string);
+    return target.way !== "plugin" && target.locate ? target.locate(host, path) : path;
   }
 
   /** Its own comes first. */
