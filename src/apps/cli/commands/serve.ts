@@ -92,7 +92,8 @@ async function observe(server: MCPServer, { data, adminRoles, metricsPort, host 
 
 function describeContents({ server, report, kind, shown }: Target): string {
   if (report?.release && !report.release.commit) return `nothing yet from ${shown}`;
-  const prompts = count((report ?? server.inspect()).prompts.length, "prompt");
+  // Each skill is among the prompts too.
+  const prompts = count((report ?? server.inspect()).prompts.length - (report?.skills ?? 0), "prompt");
   const skills = report?.skills ? ` and ${count(report.skills, "skill")}` : "";
   const commit = report?.release ? ` (commit ${report.release.commit?.slice(0, 12)})` : "";
   const folders = kind === "folder" && report && report.folders.length <= MOST_FOLDERS_NAMED ? report.folders : [];

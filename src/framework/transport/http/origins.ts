@@ -30,7 +30,7 @@ export class OriginPolicy {
   objection(request: HttpTransport): string | undefined {
     const origin = request.header("origin");
     if (origin !== undefined && !this.#allowsOrigin(origin)) {
-      return `The origin '${shorten(origin)}' is not allowed. Add it to the option allowedOrigins.`;
+      return `The origin '${shorten(origin)}' is not allowed. Add it to allowedOrigins, or --allowed-origins.`;
     }
     return this.objectionToHost(request);
   }
@@ -40,7 +40,7 @@ export class OriginPolicy {
     if (!this.#alwaysChecksHost && !request.isLoopbackOnly) return undefined;
     const host = request.header("host") ?? "";
     if (host !== this.#lastGoodHost && !this.#allowsHost(host.toLowerCase())) {
-      return `The host '${shorten(host)}' is not allowed. Add it to the option allowedHosts.`;
+      return `The host '${shorten(host)}' is not allowed. Add it to allowedHosts, or --allowed-hosts.`;
     }
     this.#lastGoodHost = host;
     return undefined;
