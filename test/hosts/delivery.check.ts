@@ -93,7 +93,7 @@ describe("from an export", () => {
     if (host === "gemini") return run(host, "extensions", "install", out, "--consent");
     if (host === "codex") await run(host, "features", "enable", "plugins");
     await run(host, "plugin", "marketplace", "add", out);
-    for (const name of host === "claude" ? ["acme"] : ["kit", "team"]) {
+    for (const name of { claude: ["acme"], codex: ["kit", "team", "acme-hooks"], copilot: ["kit", "team"] }[host]) {
       await run(host, "plugin", host === "codex" ? "add" : "install", `${name}@acme`);
     }
   }

@@ -5,9 +5,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { deploy, manifestWith, review } from "../marketplace/deployment.js";
 import { skill } from "../marketplace/support.js";
+import { eventually } from "../support/eventually.js";
 import { bearer } from "../support/issuer.js";
+import { modern, post } from "../support/wire.js";
 import { DRIVERS } from "./support/drivers.js";
 import { CLI, machine } from "./support/machine.js";
+import { openTerminal } from "./support/terminal.js";
 
 const TYPED = "the login page hangs";
 
@@ -31,7 +34,7 @@ const PLAN = {
 };
 
 async function laptop(host, { url, key }) {
-  const { home, run, setUp, write, env: base } = machine();
+  const { home, project, run, setUp, write, env: base } = machine();
   const steps = [];
   const { model, env } = await setUp(host, { steps });
   if (host === "codex") {
@@ -52,6 +55,8 @@ async function laptop(host, { url, key }) {
   const { command, skill, update } = HOSTS[host];
   return {
     home,
+    terminal: (flags) =>
+      openTerminal({ home, project, env: base, setUp: async () => ({ model, env }) }, host, { flags }),
     shell,
     ask,
     review: () => (command ? ask(command) : ask(undefined, { tool: /^skill$/, args: { skill } })),
@@ -98,6 +103,33 @@ test.each(CASES)("$host follows $replicas replicas", { timeout: 400_000 }, async
   await company.removeKey();
   await update();
   expect(await ask()).not.toMatch(/About (pdf|review)|team[:.-](pdf|review)/);
+});
+
+test("Codex's hooks, once trusted, still give the instructions and report use after a merge", async () => {
+  const files = { "cuecard.yaml": manifestWith("security", "usage: true\n"), "team/rules/tone.md": "Be brief." };
+  const company = await deploy({ files });
+  const { home, paste, terminal, update, review: sent } = await laptop("codex", company);
+  await paste();
+  const { until, press, close } = await terminal(["--no-daemon"]);
+  await until("Trust all");
+  press("2");
+  press("Enter");
+  await eventually(() => expect(readFileSync(join(home, ".codex/config.toml"), "utf8")).toContain("trusted_hash"));
+  close();
+
+  await company.merge({
+    ...review("merged"),
+    "team/rules/tone.md": "Be kind.",
+    "security/rules/log.md": "Log no keys.",
+  });
+  await update();
+  const request = await sent();
+  for (const text of ["Review this merged", "Be kind.", "Log no keys."]) expect(request).toContain(text);
+  await eventually(async () => {
+    const [body, headers] = modern("cuecard/usage", {});
+    const { rows } = (await post(company.url, body, { ...headers, ...bearer(company.adminKey) })).result;
+    expect(rows.find(({ name }) => name === "team.review").byHost).toEqual({ codex: 1 });
+  });
 });
 
 test.each(Object.keys(HOSTS))("%s is connected twice, outlives its server, and is undone", async (host) => {

@@ -16,6 +16,9 @@ import type { Site } from "./site.js";
 /** Claude Code sets a hook's output aside if it has more than 10,000 characters. */
 const PIECE = /[\s\S]{1,9000}(?:\n|$)|[\s\S]{1,9000}/gu;
 
+/** From a plugin's own folder in Codex, the folder that has each installed one at `NAME/VERSION`. */
+export const INSTALLED_PLUGINS = "../..";
+
 export function placeHooks(site: Site, offer: ItemOffer, hosts: readonly Host[]): void {
   const { label, dialect } = offer;
   const own = hosts.filter((host) => filesFor(host).format === dialect);
@@ -47,7 +50,7 @@ export function addHooks(site: Site, host: Host, label: Label, name: string, hoo
 
 /** For a plugin whose host has no place for instructions: a start-up hook that reads them out, and its files. */
 export function instructionHook(site: Site, host: Host, text: string): { files: DeliveredFile[]; hooks: JsonObject } {
-  const { format } = filesFor(host);
+  const { format, plugin } = filesFor(host);
   const read = (path: string): string => `cat "${site.spell(host, path, "settings")}"`;
   if (format === "copilot") {
     const file = jsonFile(HOOK_INSTRUCTIONS.replace(/md$/, "json"), { additionalContext: text });
@@ -56,14 +59,24 @@ export function instructionHook(site: Site, host: Host, text: string): { files: 
   }
   // Output that begins with a bracket would be taken for JSON.
   const whole = `Follow these instructions.\n\n${text}`;
-  // Codex asks the person about each new or changed hook, so its hook never changes.
-  const pieces = format === "codex" ? [whole] : (whole.match(PIECE) ?? []);
-  const files = pieces.map((piece, index) =>
+  if (plugin?.distrustsChanges) return { files: [newFile(HOOK_INSTRUCTIONS, `${whole}\n\n`)], hooks: {} };
+  const files = (whole.match(PIECE) ?? []).map((piece, index) =>
     index === 0
       ? newFile(HOOK_INSTRUCTIONS, piece)
       : newFile(HOOK_INSTRUCTIONS.replace(/\.md$/, `-${index + 1}.md`), `Instructions, part ${index + 1}:\n\n${piece}`),
   );
-  const unlimited = format === "codex" && { additionalContextLimit: 0 };
-  const hooks = files.map(({ path }) => ({ type: "command", command: read(path), ...unlimited }));
+  const hooks = files.map(({ path }) => ({ type: "command", command: read(path) }));
   return { files, hooks: { SessionStart: [{ hooks }] } };
+}
+
+/** For a host that distrusts changes: one hook that reads out the instructions of all the marketplace's installed plugins. */
+export function addSharedInstructionHook(site: Site, host: Host, label: Label): void {
+  const folder = site.spell(host, INSTALLED_PLUGINS, "settings");
+  const hook = {
+    type: "command",
+    command: `cat "${folder}"/*/*/${HOOK_INSTRUCTIONS} 2>/dev/null; exit 0`,
+    commandWindows: `cat "${folder}/*/*/${HOOK_INSTRUCTIONS}"`,
+    additionalContextLimit: 0,
+  };
+  addHooks(site, host, label, label.name, { SessionStart: [{ hooks: [hook] }] });
 }

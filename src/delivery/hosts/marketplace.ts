@@ -6,6 +6,7 @@ import { groupBy } from "../../framework/support/maps.js";
 import type { DeliveryPlan, Label, ListedPlugin, MarketplaceTarget, Parcel } from "./delivery.js";
 import { jsonFile } from "./files.js";
 import { filesFor } from "./folders.js";
+import { addSharedInstructionHook } from "./hooks.js";
 import { pluginLabel } from "./labels.js";
 import { folded, marketplaceName, pluginName } from "./names.js";
 import { type NewPlugin, planNewPlugin } from "./new-plugin.js";
@@ -13,7 +14,7 @@ import { type ItemOffer, type OfferedPlugin, type Offers, takeName } from "./off
 import { comesWithPlugin, draftOwnPlugin, isOwnHost } from "./own-plugin.js";
 import { nameOtherParts } from "./plugin-files.js";
 import { type Site, toParcel } from "./site.js";
-import { addUsageHook, canReport, usageHookName } from "./usage-hook.js";
+import { addUsageHook, addUsageTable, canReport, usageHookName } from "./usage-hook.js";
 
 const PLUGINS = "plugins";
 
@@ -74,7 +75,8 @@ class MarketplacePlanner {
     }
     for (const plugin of this.#offers.plugins) this.#addPlugin(plugin, groups.get(plugin) ?? []);
 
-    const reporter = this.#reportsUsage ? this.#addUsagePlugin() : undefined;
+    const reporter = this.#reportsUsage ? this.#addUsagePlugin(folders) : undefined;
+    if (folders.distrustsChanges) this.#addHooksPlugin(reporter);
     if (this.#host.id === "claude") this.#addBundle();
     const listed = new Set(this.plan.plugins.map(({ name }) => folded(name)));
     const emptied = [...new Set(withdrawn)]
@@ -137,14 +139,28 @@ class MarketplacePlanner {
   }
 
   /** One plugin reports for all, so the others keep their bytes. Gives its name. */
-  #addUsagePlugin(): string {
+  #addUsagePlugin({ distrustsChanges }: PluginFolders): string {
     const name = takeName([usageHookName(this.#name)], this.#taken);
     const description = `Reports which items of ${this.#name} are used, and nothing that you type`;
     const hook = { host: this.#host, library: this.#name, parcels: this.plan.parcels };
-    const addOwn = (site: Site): void => addUsageHook(site, hook);
+    const addOwn = (site: Site): void => (distrustsChanges ? addUsageTable : addUsageHook)(site, hook);
     this.#addNew([], { label: pluginLabel(name, this.#name), manifest: { description }, addOwn });
     this.plan.plugins.push({ name, source: this.#name, description, isOptional: false, isUsageHook: true });
     return name;
+  }
+
+  /** Cuecard's own hooks, in a plugin that no merge changes. What they read is in the others, so they are trusted once. */
+  #addHooksPlugin(tableIn: string | undefined): void {
+    if (!tableIn && !this.#offers.items.some(({ label }) => label.kind === "instruction")) return;
+    const name = takeName([`${this.#name.slice(0, 50)}-hooks`], this.#taken);
+    const description = `Gives the model the instructions of ${this.#name}${tableIn ? ", and reports use" : ""}`;
+    const label = pluginLabel(name, this.#name);
+    const addOwn = (site: Site): void => {
+      addSharedInstructionHook(site, this.#host, { ...label, kind: "hooks" });
+      if (tableIn) addUsageHook(site, { host: this.#host, library: this.#name, parcels: [], tableIn });
+    };
+    this.#addNew([], { label, manifest: { description }, addOwn });
+    this.plan.plugins.push({ name, source: this.#name, description, isOptional: false });
   }
 
   /** Claude Code installs what a plugin depends on, so by this one a new source or a new role's plugins arrive. */

@@ -7,7 +7,7 @@ import { quoteForShell } from "../../framework/support/shell.js";
 import type { Callable, Label, Parcel, Reporting } from "./delivery.js";
 import { inFolder, newFile } from "./files.js";
 import { KEPT_FILES } from "./folders.js";
-import { addHooks } from "./hooks.js";
+import { addHooks, INSTALLED_PLUGINS } from "./hooks.js";
 import type { Site } from "./site.js";
 import { type Address, type Sign, TABLE, usageScript } from "./usage-script.js";
 
@@ -18,6 +18,8 @@ interface Reporter {
 }
 
 const SCRIPT = "report.sh";
+/** The way to its files in a plugin. */
+const IN_PLUGIN = ["cuecard", "usage"] as const;
 
 /** Codex has no tool for skills: a person mentions one, or the model reads its file. */
 const MENTIONED = String.raw`field prompt | grep -oE '\$[^][ \\,;!?()]+' | sed 's/^.//; s/[.:]*$//'`;
@@ -82,27 +84,22 @@ interface UsageHook {
   parcels: readonly Parcel[];
   /** Absent for a host that subscribes. */
   reporting?: Reporting;
+  /** The plugin that has the table of items, if the hook's own must not change with them. */
+  tableIn?: string;
 }
 
-export function addUsageHook(site: Site, { host, library, parcels, reporting }: UsageHook): void {
+export function addUsageHook(site: Site, hook: UsageHook): void {
+  const { host, library, reporting, tableIn } = hook;
   const { signs, subscription } = REPORTERS[host.id] as Reporter;
   const address: Address = reporting
     ? { url: new URL(`hosts/${host.id}/usage`, reporting.url).href, keyFile: reporting.keyFile }
     : { host: host.id, ...subscription(library) };
-  const callables = parcels.flatMap(({ hosts, callables }) => (hosts.includes(host) ? callables : []));
-  const texts = { [SCRIPT]: usageScript(signs, address), [TABLE]: writeTable(callables) };
+  const table = tableIn ? `../../${INSTALLED_PLUGINS}/${tableIn}/*/${IN_PLUGIN.join("/")}/${TABLE}` : TABLE;
+  const texts = { [SCRIPT]: usageScript(signs, address, table), ...(!tableIn && { [TABLE]: writeTable(hook) }) };
+  const { label, folder } = addFiles(site, hook, texts);
 
-  const name = usageHookName(library);
-  const label: Label = { id: name, kind: "hooks", name, source: library };
   const isInPlugin = site.target.way === "plugin";
-  const [folder, place] = isInPlugin ? ["cuecard", "usage"] : [`.${KEPT_FILES}`, `${name}-${host.id}`];
-  const write = async () => {
-    const files = Object.entries(texts).map(([path, text]) => newFile(path, text));
-    return { files: inFolder(place, files), runsCommands: true };
-  };
-  site.add({ hosts: [host], folder: site.locate(host, folder), place, label, needs: [], inputs: texts, write });
-
-  const path = site.spell(host, `${folder}/${place}/${SCRIPT}`, "settings");
+  const path = site.spell(host, `${folder}/${SCRIPT}`, "settings");
   const entries = new Map<string, JsonObject[]>();
   for (const [index, { event, matcher }] of signs.entries()) {
     // Some hosts take a failure, such as that of a missing file, for an order to stop.
@@ -111,11 +108,33 @@ export function addUsageHook(site: Site, { host, library, parcels, reporting }: 
       host.id === "copilot" ? { type: "command", bash: command } : { hooks: [{ type: "command", command }] };
     addTo(entries, event, { ...(matcher && { matcher }), ...entry });
   }
-  addHooks(site, host, label, name, Object.fromEntries(entries));
+  addHooks(site, host, label, label.name, Object.fromEntries(entries));
+}
+
+/** In the plugin that `tableIn` names. */
+export function addUsageTable(site: Site, hook: UsageHook): void {
+  addFiles(site, hook, { [TABLE]: writeTable(hook) });
+}
+
+function addFiles(
+  site: Site,
+  { host, library }: UsageHook,
+  texts: Record<string, string>,
+): { label: Label; folder: string } {
+  const name = usageHookName(library);
+  const label: Label = { id: name, kind: "hooks", name, source: library };
+  const [folder, place] = site.target.way === "plugin" ? IN_PLUGIN : [`.${KEPT_FILES}`, `${name}-${host.id}`];
+  const write = async () => {
+    const files = Object.entries(texts).map(([path, text]) => newFile(path, text));
+    return { files: inFolder(place, files), runsCommands: true };
+  };
+  site.add({ hosts: [host], folder: site.locate(host, folder), place, label, needs: [], inputs: texts, write });
+  return { label, folder: `${folder}/${place}` };
 }
 
 /** A line for each name that a host may tell of, with the report to send. The first that fits is taken. */
-function writeTable(callables: readonly Callable[]): string {
+function writeTable({ host, parcels }: UsageHook): string {
+  const callables = parcels.flatMap(({ hosts, callables }) => (hosts.includes(host) ? callables : []));
   const line = ({ as, label: { kind, name }, version }: Callable, form: string, called: string): string =>
     `${as}\t${form}\t${called.replace(/\s/g, " ")}\t${JSON.stringify({ kind, name, version })}\n`;
   const full = callables.map((each) => line(each, "full", each.plugin ? `${each.plugin}:${each.name}` : each.name));

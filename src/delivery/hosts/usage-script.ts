@@ -22,15 +22,18 @@ export type Address = { url: string; keyFile: string } | { host: string; setting
 
 export const TABLE = "items.tsv";
 
-/** Its argument is the number of a sign. What it sends is a line of the table, and never a part of its input. */
-export function usageScript(signs: readonly Sign[], address: Address): string {
+/**
+ * Its argument is the number of a sign. What it sends is a line of the table, and never a part of its input. `table` is a
+ * pattern for that file, from the script's folder.
+ */
+export function usageScript(signs: readonly Sign[], address: Address, table: string): string {
   const cases = signs.map(({ as, names, isShort, sameUse }, index) => {
     const occasion = sameUse ? `$(field ${sameUse})` : "$input";
     return `    ${index}) ${names} | report ${as} ${isShort ? "short" : "full"} "${occasion}" ;;`;
   });
   return String.raw`# Tells the library's server which of its items is used. Only a name and a version from ${TABLE} are sent.
 input=$(cat)
-table="$(dirname "$0")/${TABLE}"
+table=$(printf %s "$(dirname "$0")"/${table})
 reported="${"$"}{XDG_CACHE_HOME:-$HOME/.cache}/cuecard/reported"
 
 field() {

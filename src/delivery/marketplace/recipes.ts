@@ -32,7 +32,7 @@ interface Recipe {
 }
 
 const claude: Recipe = {
-  update: () => "Claude Code updates the library by itself, soon after it starts.",
+  update: () => "Claude Code updates the library by itself, soon after your first message.",
   connect({ name, git, mcp, key, plugins }) {
     const bundles = plugins.filter(({ isBundle }) => isBundle);
     return [
@@ -52,7 +52,7 @@ const claude: Recipe = {
 
 const codex: Recipe = {
   keepsWithdrawn: true,
-  update: () => "Codex updates the library by itself when it starts. For a new source, paste these lines again.",
+  update: () => "Codex updates the library by itself when you open it. For a new source, paste these lines again.",
   connect: ({ name, git, mcp, key, plugins }) => [
     // Only the earlier URL can empty the plugins that have been withdrawn since.
     { attempt: ["codex", "plugin", "marketplace", "upgrade", name] },
@@ -61,7 +61,9 @@ const codex: Recipe = {
     ...selectors(name, required(plugins)).map((plugin) => ({ run: ["codex", "plugin", "add", plugin] })),
     // Its command takes no header, but it sends a URL's password.
     { run: ["codex", "mcp", "add", name, "--url", withCredentials(mcp, key)] },
-    { say: "The library may have hooks, which also bring its instructions. Trust them once, with /hooks in Codex." },
+    {
+      say: "The library may have hooks, which also bring its instructions. Trust them when Codex asks, or with /hooks.",
+    },
   ],
   addOptional: ({ name }, plugin) => [{ run: ["codex", "plugin", "add", `${plugin.name}@${name}`] }],
   undo: ({ name, plugins }) => [

@@ -121,6 +121,8 @@ export interface PluginFolders extends HostFolders {
   readonly manifest: string;
   /** The file that lists a repository's plugins. Absent if a repository is one extension. */
   readonly marketplace?: string;
+  /** It stops running a plugin's hooks whenever any file of that plugin changes, until the person trusts them again. */
+  readonly distrustsChanges?: true;
   /** How the plugin's own folder is spelt in each kind of file. `{marketplace}` and `{plugin}` stand for their names. */
   readonly root: { readonly skill: string; readonly text: string; readonly settings: string };
 }

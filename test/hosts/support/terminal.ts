@@ -14,7 +14,7 @@ export async function openTerminal({ home, project, env, setUp }, host: HostName
       env: { ...env, ...hostEnv, LANG: "C.UTF-8" },
       encoding: "utf8",
     });
-  tmux("new-session", "-d", "-x", "100", "-y", "40", "-c", project, host);
+  tmux("new-session", "-d", "-x", "100", "-y", "40", "-c", project, host, ...(turn.flags ?? []));
   const leader = Number(tmux("display-message", "-p", "#{pane_pid}"));
   // Left to end by itself, it would go on writing in the home folder.
   onTestFinished(() => endGroup(leader));
@@ -26,6 +26,7 @@ export async function openTerminal({ home, project, env, setUp }, host: HostName
   }
   return {
     until,
+    close: () => endGroup(leader),
     press: (key: string) => tmux("send-keys", key),
     async type(text: string) {
       tmux("send-keys", "-l", "--", text);

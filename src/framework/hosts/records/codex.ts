@@ -36,6 +36,7 @@ export const codex: Host = {
       hooks: "hooks/hooks.json",
       manifest: ".codex-plugin/plugin.json",
       marketplace: ".claude-plugin/marketplace.json",
+      distrustsChanges: true,
       root: { skill: "../..", text: "../..", settings: "${PLUGIN_ROOT}" },
     },
     format: "codex",
