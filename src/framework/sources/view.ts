@@ -36,6 +36,8 @@ export interface DeliveredItems {
   has(kind: Kind, listed: Listed): boolean;
 }
 
+const CROWD = 16;
+
 /**
  * What one caller sees: the items whose rules they pass, in their channel, with only the files whose rules they pass.
  * Every name is settled here, among those items alone, so that a hidden item changes nothing for them.
@@ -48,6 +50,8 @@ export class View {
   readonly #sources: readonly (CodeSource | Release)[];
   readonly #delivered: DeliveredItems | undefined;
   #key: string | undefined;
+  /** A list asks about a name once for each claimant, so with hundreds of them the answer is kept. */
+  #crowdedNames: Map<string, Entry[]> | undefined;
 
   constructor(
     holdings: Holdings,
@@ -214,21 +218,28 @@ export class View {
     const registered = code.get(kind, name) ?? (kind === "prompt" ? code.get(kind, normalName(name)) : undefined);
     if (registered) return this.#sees(kind, registered) ? [registered] : [];
 
-    const own = this.#bestClaimants(this.releases, kind, name);
+    const own = this.#libraryClaimants(kind, name);
     // Another server cannot take a name from the library, not even an alias.
     if (own.length > 0 || this.#aliasFor(kind, name)) return own;
-    return this.#bestClaimants(this.#holdings.mounts(), kind, name);
+    return this.#bestClaimants(kind, claimsIn(this.#holdings.mounts(), kind, name));
   }
 
-  #bestClaimants<K extends Kind>(releases: readonly Release[], kind: K, name: string): Entry<K>[] {
+  #libraryClaimants<K extends Kind>(kind: K, name: string): Entry<K>[] {
+    const known = this.#crowdedNames?.get(`${kind} ${name}`);
+    if (known) return known as Entry<K>[];
+    const claims = claimsIn(this.releases, kind, name);
+    const best = this.#bestClaimants(kind, claims);
+    if (claims.length >= CROWD) this.#crowdedNames = (this.#crowdedNames ?? new Map()).set(`${kind} ${name}`, best);
+    return best;
+  }
+
+  #bestClaimants<K extends Kind>(kind: K, claims: readonly Claim<K>[]): Entry<K>[] {
     let best: Claim<K>[] = [];
     let lastResorts: Claim<K>[] | undefined;
-    for (const release of releases) {
-      for (const claim of release.claims(kind, name)) {
-        if (!this.#sees(kind, claim.entry)) continue;
-        if (claim.tier === Tier.lastResort) lastResorts = [...(lastResorts ?? []), claim];
-        else best = withClaim(best, claim);
-      }
+    for (const claim of claims) {
+      if (!this.#sees(kind, claim.entry)) continue;
+      if (claim.tier === Tier.lastResort) lastResorts = [...(lastResorts ?? []), claim];
+      else best = withClaim(best, claim);
     }
     // Only now, or two entries could each wait to learn whether the other needs its last resort.
     if (lastResorts && (best[0]?.tier ?? Tier.alias) > Tier.lastResort) {
@@ -242,6 +253,15 @@ export class View {
     const isLostToAnotherSource = holders[0]?.[0]?.published !== entry.published;
     return !isLostToAnotherSource && !holders.some(([first, second]) => first === entry && !second);
   }
+}
+
+function claimsIn<K extends Kind>(releases: readonly Release[], kind: K, name: string): Claim<K>[] {
+  let claims: Claim<K>[] = [];
+  for (const release of releases) {
+    const own = release.claims(kind, name);
+    claims = claims.length === 0 ? own : claims.concat(own);
+  }
+  return claims;
 }
 
 /** The best claims, once a later one has been weighed against them. */

@@ -1,9 +1,10 @@
 // Finds the files that may be items, from their paths alone.
 
 import { messageOf } from "../../../framework/support/errors.js";
+import { groupBy } from "../../../framework/support/maps.js";
 import type { Dialect } from "../../formats/definition.js";
 import { DIALECTS, matchFile } from "../../formats/dialects/index.js";
-import { isInside, parentOf } from "../../trees/paths.js";
+import { isInside, parentOf, pathFrom } from "../../trees/paths.js";
 import { FILE_KINDS, type ItemKind, isComponentKind, isSettingsKind, kindByEnding } from "../kinds.js";
 import { isUnderHostFolder } from "../layouts/host-folders.js";
 import type { ItemFolder, PluginFolder } from "../layouts/item-folder.js";
@@ -74,8 +75,8 @@ class DiscoveryWalk {
     const scope = this.#scope;
     const read: string[] = [];
     const outside: FolderEntry[] = [];
-    const visit = (item: FolderEntry, below: ItemFolder[]): void => {
-      const wanted = below.filter(({ path }) => isInside(path, item.path));
+    /** `wanted` has the layout's folders that are the item, or inside it. */
+    const visit = (item: FolderEntry, wanted: ItemFolder[]): void => {
       const here = wanted.filter(({ path }) => path === item.path);
       if (wanted.length === 0) {
         outside.push(item);
@@ -93,11 +94,16 @@ class DiscoveryWalk {
       }
       if (item.kind !== "folder" || here.length === wanted.length) return;
       const isReadWithParent = here.length > 0 || layout.kind === "whole";
+      const byChild = groupBy(wanted, ({ path }) => pathFrom(item.path, path).split("/", 1)[0]);
       for (const child of scope.folder.list(item).values()) {
-        if (!isReadWithParent || wanted.some(({ path }) => isInside(path, child.path))) visit(child, wanted);
+        if (!isReadWithParent || byChild.has(child.name)) visit(child, byChild.get(child.name) ?? []);
       }
     };
-    if (layout.folders.length > 0) visit(top, layout.folders);
+    if (layout.folders.length > 0)
+      visit(
+        top,
+        layout.folders.filter(({ path }) => isInside(path, top.path)),
+      );
     else outside.push(...scope.folder.list(top).values());
     const reason = `outside the ${layout.kind}'s prompt folders`;
     for (const item of outside) scope.skipped.push({ file: item.path, reason });
