@@ -9,7 +9,7 @@ import { hello, library, moduleWith } from "./samples.js";
 const exported = `${hello}\nexport default server;`;
 
 test.each(["s.js", "s.mjs", "s.ts", "s.mts", "s.cts"])("loads %s", async (name) => {
-  const result = await project({ [name]: moduleWith(exported) }).run(["get", name, "hello"]);
+  const result = await project({ [name]: moduleWith(`z.string();\n${exported}`) }).run(["get", name, "hello"]);
   expect(result).toEqual({ code: 0, stdout: "Hello", stderr: "" });
 });
 
@@ -38,7 +38,7 @@ export default server;`),
 });
 
 test.each(["s.mjs", "s.ts"])("%s loads where the package is not installed", async (name) => {
-  const source = moduleWith(exported).replace(/.*zod.*/, "");
+  const source = moduleWith(exported);
   expect((await workspace({ [name]: source }).run(["get", name, "hello"])).stdout).toBe("Hello");
 });
 

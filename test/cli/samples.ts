@@ -12,8 +12,9 @@ Look for {{ focus }} in {{ diff }}`,
 
 /** The source of a module that makes `server` and then runs `body`, whose first line is line 4. */
 export function moduleWith(body: string, options = "") {
+  // Zod takes about as long to load as the command.
   return `import * as cuecard from "cuecard";
-import { z } from "zod";
+${/\bz\./.test(body) ? 'import { z } from "zod";' : ""}
 const server = new cuecard.MCPServer({ name: "team", version: "1.0.0", ${options} });
 ${body}
 `;

@@ -32,6 +32,11 @@ const GIT_ENV = {
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_CONFIG_GLOBAL: devNull,
   GIT_TERMINAL_PROMPT: "0",
+  // No sample hooks to copy, and no process after each fetch or commit that looks for something to tidy.
+  GIT_TEMPLATE_DIR: "",
+  GIT_CONFIG_COUNT: "1",
+  GIT_CONFIG_KEY_0: "maintenance.auto",
+  GIT_CONFIG_VALUE_0: "false",
 };
 
 /** Not synchronous, since the server may be in this process. */

@@ -7,12 +7,14 @@ import { listed, skill, withLibrary } from "./support.js";
 
 test("a run sees every change: of a rule, the caller, git's index, the library's files and its own", async () => {
   const many = Array.from({ length: 500 }, (_, index) => [`skills/pdf/${index}.txt`, ""]);
-  const { sync, synced, write, at } = withLibrary({
+  const { runApart, synced, write, at } = withLibrary({
     ...Object.fromEntries(many),
     "skills/pdf/SKILL.md": skill("pdf"),
     "skills/pdf/.env.example": "KEY=",
     "commands/pay.md": "---\nroles: [hr]\n---\nPay",
   });
+  // No reading is kept of files that were written a moment ago, which the start of a process outlasts.
+  const sync = (...flags) => runApart(["sync", "lib", "--for", "claude", ...flags]);
   const git = (...args) => execFileSync("git", args, { cwd: at("lib") });
   git("init", "-q");
   const changes = async (roles) => (await sync("--roles", roles)).stdout.match(/^(Added|Changed|Removed) \d+\n.*/gm);
