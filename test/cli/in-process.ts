@@ -50,7 +50,8 @@ async function runNow(args: string[], { cwd, env, input = "" }: Setting, { stdou
     enter(cwd),
     setVariables({ ...env, ...NO_PROXY }),
     replace(process, { argv: [process.execPath, SCRIPT, ...args], stdin, stdout, stderr, exit }),
-    replace(globalThis, { console: new Console(stdout, stderr) }),
+    // The logger writes this way. The rest of the console stays with what the test runs meanwhile.
+    replace(console, { error: new Console(stderr).error }),
     // `sync` turns the optimizer off.
     () => setFlagsFromString("--turbofan"),
   ];
