@@ -1,8 +1,6 @@
 // Runs the built command in the test's own process, since starting Node takes longer than most commands do.
 
 import { Console } from "node:console";
-import { rm, stat, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import { finished } from "node:stream/promises";
@@ -62,20 +60,7 @@ async function runNow(args: string[], { cwd, env, input = "" }: Setting, { stdou
   } finally {
     for (const undo of undoings) undo();
     await Promise.all([finished(stdout.end()), finished(stderr.end())]);
-    await untilFileTimesMove();
   }
-}
-
-/** Files get their times in steps. What the test writes next must be newer than what the command wrote. */
-async function untilFileTimesMove() {
-  const probe = join(tmpdir(), `cuecard-probe-${process.pid}`);
-  const touch = async () => {
-    await writeFile(probe, "x");
-    return (await stat(probe)).mtimeMs;
-  };
-  const first = await touch();
-  while ((await touch()) === first);
-  await rm(probe);
 }
 
 // Each of these gives the function that undoes it.

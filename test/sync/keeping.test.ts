@@ -30,6 +30,9 @@ test("an edit is kept through a change and a withdrawal, until the file is delet
   await sync();
   write("home/.claude/commands/fix.md", "Fix own");
   write("home/.claude/skills/pdf/forms/a.md", "Longer");
+  // File times move in steps, so an edit can seem as old as the record.
+  const now = new Date();
+  for (const path of [".claude/commands/fix.md", ".cuecard/sync.json"]) utimesSync(at(`home/${path}`), now, now);
   const edited = synced();
   expect(listed((await sync()).stdout, "Left as it is, because it was edited")).toEqual(BOTH);
   expect((await sync("--check")).code).toBe(0);

@@ -72,7 +72,7 @@ export interface TargetRecord {
 }
 
 export class SyncRecord {
-  /** A file that is newer than this has been touched since sync wrote it. */
+  /** A file that is older than this has not been touched since sync wrote it. */
   readonly savedAt: number;
   readonly targets: Map<string, TargetRecord>;
   /** By the name of a file of the user's. They outlast the target that noted them, while another has a part there. */

@@ -110,11 +110,14 @@ export function holds(folder: string, place: string, files: WrittenFile[]): bool
   return written.every(({ file, stats }) => isOneOf([file], `${folder}/${file.path}`, stats));
 }
 
-/** A quick look, which reads no file. It is enough where nothing is to be replaced. */
+/**
+ * A quick look, which reads no file. It is enough where nothing is to be replaced.
+ * File times move in steps, so a file that is as old as `since` may have been edited after it.
+ */
 export function seemsUntouched(folder: string, files: WrittenFile[], since: number): boolean {
   return files.every(({ path, size }) => {
     const stats = statIfThere(`${folder}/${path}`);
-    return stats?.isFile() && stats.size === size && stats.mtimeMs <= since;
+    return stats?.isFile() && stats.size === size && stats.mtimeMs < since;
   });
 }
 
