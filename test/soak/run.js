@@ -57,8 +57,8 @@ while (heaps.length < SAMPLES) {
 await Promise.all(stayers.map((client) => client.close()));
 server.disconnect();
 
-// The first quarter is warm-up.
-const [early, late] = [heaps[SAMPLES / 4], heaps.at(-1)];
+// The first half is warm-up: code is being optimised, and the caches of commits and repositories are filling.
+const [early, late] = [heaps[SAMPLES / 2], heaps.at(-1)];
 console.log(visits, outcomes, `\nThe heap went from ${mebibytes(early)} to ${mebibytes(late)} MiB.`);
 assert.ok(outcomes.clones > 0 && outcomes.updates > 0, "The marketplace gave nothing");
 process.exitCode = late <= early * ALLOWED_GROWTH ? 0 : 1;
