@@ -75,13 +75,20 @@ async function enter(row, server, nodeFlags) {
   return driver({ server, work: { ...wanted, ...fixtures }, tokens, nodeFlags: server === "cuecard" ? nodeFlags : [] });
 }
 
-/** The compiler works by the count of calls, so a slow server needs longer to reach its full speed. */
-async function warmUp(run, limit) {
+/**
+ * The compiler works by the count of calls, so a slow server needs longer to reach its full speed.
+ * The servers take turns here too, since one that lies idle after its warm-up loses up to half of that speed.
+ */
+async function warmUp(entrants, limit) {
   const slice = Math.min(0.5, limit);
-  for (let spent = slice, answers = 0; ; spent += slice) {
-    const figures = await run.round(slice);
-    answers += figures.rate * slice;
-    if (figures.rate === undefined || spent >= limit || (spent >= 1 && answers >= WARM_ANSWERS)) return figures;
+  const isWarm = ({ answers }) => answers >= WARM_ANSWERS;
+  for (let spent = 0; spent < limit && !entrants.every(isWarm); spent += slice) {
+    for (const entrant of entrants) {
+      // Work that is timed has no rate, and is warm after one round.
+      const { rate = Infinity } = await step(entrant.server, slice, () => entrant.run.round(slice));
+      entrant.rate = rate;
+      entrant.answers += rate * slice;
+    }
   }
 }
 
@@ -89,17 +96,15 @@ async function warmUp(run, limit) {
 async function takeTurns(row, { seconds, rounds, warmup, nodeFlags }) {
   const entrants = [];
   for (const server of row.servers) {
-    await step(server, warmup, async () => {
-      const run = await enter(row, server, nodeFlags);
-      await run.check?.();
-      const { rate = Infinity } = await warmUp(run, row.work.heavy ? warmup / 2 : warmup);
+    const run = await step(server, 0, () => enter(row, server, nodeFlags));
+    await step(server, 0, () => run.check?.());
+    entrants.push({ server, run, answers: 0, samples: [] });
+  }
+  await warmUp(entrants, row.work.heavy ? warmup / 2 : warmup);
+  for (let round = 0; round < rounds; round++) {
+    for (const { server, run, rate, samples } of round % 2 ? entrants.toReversed() : entrants) {
       // Requests cut off at the end of a round would count against a slow server, so its rounds are longer.
       const turn = Math.max(seconds, Math.min((8 * loadFor(row.work).inFlight) / rate, 3 * seconds));
-      entrants.push({ server, run, turn, samples: [] });
-    });
-  }
-  for (let round = 0; round < rounds; round++) {
-    for (const { server, run, turn, samples } of round % 2 ? entrants.toReversed() : entrants) {
       samples.push(await step(server, turn, () => run.round(turn)));
     }
   }
