@@ -1,9 +1,10 @@
 // With `usage: true`, each host reports each use once, and nothing else.
 
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { trackUsage } from "cuecard/usage";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { LIBRARY, MANIFEST, serveLibrary, skill } from "../marketplace/support.js";
 import { eventually } from "../support/eventually.js";
 import { DRIVERS } from "./support/drivers.js";
@@ -51,9 +52,24 @@ const HOSTS = {
   },
 };
 
+/** Gives a function for the reports that have reached this process, as they were sent. */
+function overhearReports() {
+  const heard = [];
+  const listen = ({ request }) => request.url.includes("/usage") && heard.push([request, vi.spyOn(request, "push")]);
+  subscribe("http.server.request.start", listen);
+  onTestFinished(() => unsubscribe("http.server.request.start", listen));
+  return () =>
+    heard.map(([{ url, headers }, push]) => ({
+      url,
+      headers: Object.keys(headers).sort(),
+      body: JSON.parse(push.mock.calls.map(([piece]) => piece).join("")),
+    }));
+}
+
 const CASES = Object.keys(HOSTS).flatMap((host) => ["marketplace", "sync"].map((way) => ({ host, way })));
 
 test.each(CASES)("$host reports each use once, by $way", async ({ host, way }) => {
+  const reports = overhearReports();
   let usage;
   const prepare = (server) => (usage = trackUsage(server));
   const { url, keys, get } = await serveLibrary(FILES, { prepare });
@@ -82,4 +98,15 @@ test.each(CASES)("$host reports each use once, by $way", async ({ host, way }) =
     const counted = Object.fromEntries(used.map(({ name, byHost }) => [name, byHost[host]]));
     expect(counted, (stdout + stderr).slice(-1500)).toEqual(counts);
   });
+  expect(reports()).toEqual(
+    names.map(() => ({
+      url: `/hosts/${host}/usage`,
+      headers: ["accept", "authorization", "content-length", "content-type", "host", "user-agent"],
+      body: {
+        kind: expect.toBeOneOf(["prompt", "skill", "subagent"]),
+        name: expect.stringMatching(`^team[./](${names.join("|")})$`),
+        version: expect.stringMatching(/^sha256:[0-9a-f]{64}$/),
+      },
+    })),
+  );
 });
